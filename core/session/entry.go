@@ -1,0 +1,72 @@
+package session
+
+import (
+	"encoding/json"
+	"time"
+
+	"glrs/core/model"
+)
+
+// Type says what an entry records.
+type Type string
+
+// The types of entry. One of any other type is kept and otherwise ignored.
+const (
+	User      Type = "user"
+	Assistant Type = "assistant"
+	Tool      Type = "tool"
+	Notice    Type = "notice"
+	Error     Type = "error"
+	Custom    Type = "custom"
+	Title     Type = "title"
+	Model     Type = "model"
+	Cleared   Type = "cleared"
+	Compacted Type = "compacted"
+)
+
+// An Entry is one fact of a conversation and one line of its log. It never
+// changes once appended.
+type Entry struct {
+	Type Type      `json:"type"`
+	At   time.Time `json:"at"`
+
+	// Message is what the model reads of a user, assistant, tool or compacted
+	// entry. A notice, an error and a title use only its Text, and a model
+	// entry only its Model.
+	model.Message
+
+	// Typed is what the user wrote, when Text holds more than that.
+	Typed string `json:"typed,omitempty"`
+	// Label stands in the transcript for a user message that an extension sent.
+	Label string `json:"label,omitempty"`
+	// Steer marks a user message that joined a running turn.
+	Steer bool `json:"steer,omitempty"`
+
+	// Usage is what a model call spent.
+	Usage *model.Usage `json:"usage,omitempty"`
+	// Variant is the reasoning effort of an assistant or model entry.
+	Variant string `json:"variant,omitempty"`
+	// ElapsedMs is how long a model call or a tool took.
+	ElapsedMs int64 `json:"elapsedMs,omitempty"`
+	// ThoughtMs is the part of ElapsedMs that went on reasoning.
+	ThoughtMs int64 `json:"thoughtMs,omitempty"`
+
+	// Custom is the type that an extension gave its entry.
+	Custom string `json:"custom,omitempty"`
+	// Data is a custom entry's content, or what a tool returned for its renderer.
+	Data json.RawMessage `json:"data,omitempty"`
+
+	// Dropped counts the oldest messages that a compacted entry's Text replaces.
+	Dropped int `json:"dropped,omitempty"`
+}
+
+// Shown returns the text of the entry as the transcript gives it.
+func (e *Entry) Shown() string {
+	switch {
+	case e.Label != "":
+		return e.Label
+	case e.Typed != "":
+		return e.Typed
+	}
+	return e.Text
+}
