@@ -1,0 +1,175 @@
+// Package shell runs commands in bash with nobody at the keyboard.
+//
+// [Run] gives each command a session of its own, so it cannot reach the
+// terminal and everything it starts can be stopped with it. Memory stays
+// bounded whatever it prints: see [Output].
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// stopGrace is how long a command has to end once it is asked to.
+const stopGrace = 2 * time.Second
+
+// A Command is a script and how to run it.
+type Command struct {
+	Script string
+	// Args become $1 and onwards; they are never spliced into Script.
+	Args []string
+	Dir  string
+	// Env holds NAME=value pairs that add to this process's environment.
+	Env   []string
+	Stdin string
+	// Login makes bash read the user's profile first, which is slow.
+	Login bool
+	// Timeout is unlimited when zero.
+	Timeout time.Duration
+	// MaxStdout and MaxStderr are the bytes kept in memory, 1 MiB when zero.
+	MaxStdout, MaxStderr int
+	// OnOutput receives new text from both streams, at most ten times a second
+	// and never after Run returns. Of a flood it gets only the latest part.
+	OnOutput func(text string)
+}
+
+// A Result is how a command ended and what it printed.
+type Result struct {
+	Stdout Output `json:"stdout"`
+	Stderr Output `json:"stderr"`
+	// Code is the exit status, or 128 plus the signal that ended the shell.
+	Code        int  `json:"code"`
+	TimedOut    bool `json:"timedOut"`
+	Interrupted bool `json:"interrupted"`
+}
+
+// Run runs c until its shell exits. The error is for a command that could not
+// start. When ctx ends or time runs out, every process of the command is
+// stopped and the result holds the output so far. Otherwise, what the command
+// left in the background runs on, and its later output is dropped.
+func Run(ctx context.Context, c Command) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	stdout, err := openStream(c.MaxStdout, c.OnOutput != nil)
+	if err != nil {
+		return Result{}, err
+	}
+	stderr, err := openStream(c.MaxStderr, c.OnOutput != nil)
+	if err != nil {
+		stdout.finish()
+		return Result{}, err
+	}
+	var result Result
+	cmd, err := start(c, stdout.input, stderr.input)
+	if err == nil {
+		report := func() {
+			if text := stdout.news() + stderr.news(); text != "" {
+				c.OnOutput(text)
+			}
+		}
+		defer report()
+		result = wait(ctx, cmd, c.Timeout, report)
+	}
+	result.Stdout, result.Stderr = stdout.finish(), stderr.finish()
+	if result.TimedOut || result.Interrupted {
+		kill(cmd.Process)
+	}
+	return result, explain(err, c)
+}
+
+// start is the one place where a shell comes to life.
+func start(c Command, stdout, stderr *os.File) (*exec.Cmd, error) {
+	flags := "-c"
+	if c.Login {
+		flags = "-lc"
+	}
+	cmd := exec.Command("bash", append([]string{flags, "--", c.Script, "glrs"}, c.Args...)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, stdout, stderr
+	cmd.Env = append(append(cmd.Environ(), unattended...), c.Env...)
+	cmd.SysProcAttr = ownSession()
+	if c.Stdin != "" {
+		cmd.Stdin, cmd.WaitDelay = strings.NewReader(c.Stdin), linger
+	}
+	return cmd, cmd.Start()
+}
+
+// unattended keeps programs from waiting for a person. Git's editor accepts
+// the text that git proposes, so a merge goes through and a commit with no
+// message fails.
+var unattended = []string{
+	"EDITOR=false", "VISUAL=false", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
+	"PAGER=cat", "GIT_PAGER=cat",
+	"GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
+}
+
+// wait calls report at intervals until the shell has exited or been stopped.
+func wait(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, report func()) (result Result) {
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // The exit status tells all that matters.
+		close(exited)
+	}()
+	tick := time.NewTicker(100 * time.Millisecond)
+	defer tick.Stop()
+	var expired, overdue <-chan time.Time
+	if timeout > 0 {
+		expired = time.After(timeout)
+	}
+	cancelled := ctx.Done()
+	stop := func() {
+		terminate(cmd.Process)
+		cancelled, expired, overdue = nil, nil, time.After(stopGrace)
+	}
+	for {
+		select {
+		case <-exited:
+			result.Code = exitCode(cmd.ProcessState)
+			return result
+		case <-tick.C:
+			report()
+		case <-cancelled:
+			result.Interrupted = true
+			stop()
+		case <-expired:
+			result.TimedOut = true
+			stop()
+		case <-overdue:
+			kill(cmd.Process)
+		}
+	}
+}
+
+func exitCode(state *os.ProcessState) int {
+	if state != nil {
+		if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+			return 128 + int(status.Signal())
+		}
+	}
+	return state.ExitCode()
+}
+
+// explain names the cause of a failed start, which the system blames on bash.
+func explain(err error, c Command) error {
+	if err == nil {
+		return nil
+	}
+	if info, dirErr := os.Stat(c.Dir); c.Dir != "" && (dirErr != nil || !info.IsDir()) {
+		return fmt.Errorf("cannot run a command in %s: there is no such directory any more", c.Dir)
+	}
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return errors.New("cannot run a command: install bash, or add it to PATH")
+	case errors.Is(err, syscall.E2BIG):
+		return errors.New("the command is too long for this system: save it as a script and run that")
+	case strings.Contains(c.Script, "\x00"):
+		return errors.New(`the command holds a NUL byte: write it as an escape, such as printf '\0'`)
+	}
+	return fmt.Errorf("cannot start bash: %w", err)
+}
