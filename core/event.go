@@ -5,6 +5,7 @@ import (
 
 	"glrs/core/model"
 	"glrs/core/session"
+	"glrs/core/text"
 )
 
 // An Event is something that happened in a conversation. [Logged] carries the
@@ -78,6 +79,20 @@ type QueueChanged struct {
 	Held bool `json:"held"`
 }
 
+// Working says that something other than a turn holds the conversation, such as
+// "compacting". An empty Phase says that it is over.
+type Working struct {
+	Phase string `json:"phase"`
+}
+
+// Printed is something that glrs or an extension tells the user. The model
+// does not see it.
+type Printed struct {
+	Lines []text.Line `json:"lines"`
+	// Problem marks a warning or an error, which never belongs on stdout.
+	Problem bool `json:"problem,omitempty"`
+}
+
 // Idle says that nothing runs, and nothing waits that may start.
 type Idle struct{}
 
@@ -96,5 +111,7 @@ func (ToolStarted) Kind() string  { return "tool_start" }
 func (ToolOutput) Kind() string   { return "tool_output" }
 func (TurnEnded) Kind() string    { return "turn_end" }
 func (QueueChanged) Kind() string { return "queue" }
+func (Working) Kind() string      { return "working" }
+func (Printed) Kind() string      { return "print" }
 func (Idle) Kind() string         { return "idle" }
 func (Switched) Kind() string     { return "switched" }

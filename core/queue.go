@@ -23,6 +23,8 @@ type Input struct {
 type queue struct {
 	waiting []Input
 	held    bool
+	// announced is set while subscribers were last told that something waits.
+	announced bool
 }
 
 // take removes the oldest input that steers, or that does not. With all, it

@@ -58,6 +58,9 @@ type Entry struct {
 
 	// Dropped counts the oldest messages that a compacted entry's Text replaces.
 	Dropped int `json:"dropped,omitempty"`
+
+	// foreign is the whole line of an entry whose type this version does not know.
+	foreign []byte
 }
 
 // Shown returns the text of the entry as the transcript gives it.

@@ -1,0 +1,91 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrInUse means that another process has the session open.
+var ErrInUse = errors.New("another glrs has it open")
+
+// file is the locked file under a log.
+type file struct {
+	path string
+	lock *flock.Flock
+	out  *os.File // nil until opened
+	// opening goes before the first entry: the header of a new file, or the
+	// newline that a torn last line lacks.
+	opening []byte
+	// unsaved is what a failed write left over.
+	unsaved []byte
+	closed  bool
+}
+
+// open locks the file, and makes it if need be. The lock dies with the process.
+func (f *file) open() error {
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(f.path, flock.SetPermissions(0o600))
+	if locked, err := lock.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return ErrInUse
+	}
+	out, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return errors.Join(err, lock.Unlock())
+	}
+	f.lock, f.out = lock, out
+	return nil
+}
+
+func (f *file) append(line []byte) error {
+	f.unsaved = append(append(f.unsaved, f.opening...), line...)
+	f.opening = nil
+	return f.flush()
+}
+
+func (f *file) flush() error {
+	if len(f.unsaved) == 0 {
+		return nil
+	}
+	if f.closed {
+		return notSaved(os.ErrClosed)
+	}
+	if f.out == nil {
+		if err := f.open(); err != nil {
+			return notSaved(err)
+		}
+	}
+	n, err := f.out.Write(f.unsaved)
+	f.unsaved = f.unsaved[n:]
+	return notSaved(err)
+}
+
+func (f *file) sync() error {
+	if err := f.flush(); err != nil || f.out == nil {
+		return err
+	}
+	return notSaved(f.out.Sync())
+}
+
+func (f *file) close() error {
+	err := f.flush()
+	if f.out != nil {
+		err = errors.Join(err, f.out.Close(), f.lock.Unlock())
+	}
+	f.out, f.closed = nil, true
+	return err
+}
+
+func notSaved(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the session could not be saved: %w", err)
+}

@@ -1,0 +1,115 @@
+package session
+
+import (
+	"slices"
+
+	"glrs/core/model"
+)
+
+// A Summary is what the entries of a log add up to.
+type Summary struct {
+	// Title is the name that the conversation was given, if any.
+	Title string
+	// Model and Variant are the ones last chosen or used.
+	Model, Variant string
+	// Turns counts the user's messages, steering aside. Steps counts replies.
+	Turns, Steps int
+	// Total is the usage of every model call.
+	Total model.Usage
+	// Last is the usage of the latest step. It is nil when that says nothing
+	// about the present context: at first, and after a clear or a compaction.
+	Last *model.Usage
+}
+
+// state is the fold over a log, kept up to date entry by entry.
+type state struct {
+	Summary
+	messages []*model.Message
+	calls    map[string]bool
+}
+
+func (s *state) apply(e *Entry) {
+	if e.Usage != nil {
+		s.Total.Input += e.Usage.Input
+		s.Total.Output += e.Usage.Output
+		s.Total.Cached += e.Usage.Cached
+		s.Total.Cost += e.Usage.Cost
+	}
+	switch e.Type {
+	case User:
+		e.Role = model.User
+		s.messages = append(s.messages, &e.Message)
+		if !e.Steer {
+			s.Turns++
+		}
+	case Assistant:
+		e.Role = model.Assistant
+		s.reply(e)
+	case Tool:
+		e.Role = model.ToolResult
+		s.messages = append(s.messages, &e.Message)
+	case Title:
+		s.Title = e.Text
+	case Model:
+		s.Model, s.Variant = e.Model, e.Variant
+	case Cleared:
+		s.messages, s.Last = nil, nil
+	case Compacted:
+		e.Role = model.User
+		before := Paired(s.messages)
+		kept := before[min(max(e.Dropped, 0), len(before)):]
+		s.messages, s.Last = append([]*model.Message{&e.Message}, kept...), nil
+	}
+}
+
+func (s *state) reply(e *Entry) {
+	s.Steps++
+	s.Model, s.Variant = e.Model, e.Variant
+	if e.Usage != nil {
+		s.Last = e.Usage
+	}
+	if s.calls == nil {
+		s.calls = map[string]bool{}
+	}
+	for _, call := range e.Calls {
+		s.calls[call.ID] = true
+	}
+	// Providers refuse a reply that is empty.
+	if e.Text != "" || len(e.Calls) > 0 {
+		s.messages = append(s.messages, &e.Message)
+	}
+}
+
+// Interrupted is the last line of a tool result when the call did not finish.
+const Interrupted = "[interrupted]"
+
+// Paired returns messages as providers accept them: each tool call has exactly
+// one result, right after it and in the order of the calls. A missing result
+// is filled in, and one that answers no call is left out.
+func Paired(messages []*model.Message) []*model.Message {
+	paired := make([]*model.Message, 0, len(messages))
+	for i, m := range messages {
+		if m.Role == model.ToolResult {
+			continue
+		}
+		paired = append(paired, m)
+		end := i + 1
+		for end < len(messages) && messages[end].Role == model.ToolResult {
+			end++
+		}
+		for _, call := range m.Calls {
+			paired = append(paired, resultOf(call, messages[i+1:end]))
+		}
+	}
+	return paired
+}
+
+func resultOf(call model.Call, results []*model.Message) *model.Message {
+	if i := slices.IndexFunc(results, func(m *model.Message) bool { return m.CallID == call.ID }); i >= 0 {
+		return results[i]
+	}
+	return &model.Message{
+		Role: model.ToolResult, CallID: call.ID, Tool: call.Tool, Failed: true,
+		Text: "No result was recorded: the call may have run in part, or not at all.\n" + Interrupted,
+	}
+}

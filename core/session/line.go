@@ -1,0 +1,43 @@
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+)
+
+var types = []Type{User, Assistant, Tool, Notice, Error, Custom, Title, Model, Cleared, Compacted}
+
+// line returns the entry as it stands in a file.
+func (e *Entry) line() []byte {
+	if e.foreign != nil {
+		return append(slices.Clip(e.foreign), '\n')
+	}
+	return encode(e)
+}
+
+func encode(v any) []byte {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		// Only raw JSON that is not JSON can fail, and nothing makes that.
+		panic(err)
+	}
+	return line.Bytes()
+}
+
+// decode reads a line of a file, and returns nil if it is damaged.
+func decode(line []byte) *Entry {
+	var e Entry
+	err := json.Unmarshal(line, &e)
+	switch {
+	case e.Type == "":
+		return nil
+	case !slices.Contains(types, e.Type):
+		return &Entry{Type: e.Type, At: e.At, foreign: bytes.Clone(bytes.TrimSpace(line))}
+	case err != nil:
+		return nil
+	}
+	return &e
+}

@@ -1,0 +1,130 @@
+package session
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ErrNotFound means that no stored session fits.
+var ErrNotFound = errors.New("there is no such session")
+
+// A Store is the folder that holds the sessions.
+type Store struct{ Dir string }
+
+const suffix = ".jsonl"
+
+// Create returns a new, empty log for the project at root.
+func (s Store) Create(root string) *Log {
+	l := New(root)
+	l.file = &file{path: filepath.Join(s.Dir, l.ID+suffix), opening: encode(l.Header)}
+	return l
+}
+
+// Open locks and reads a stored session. A damaged line is skipped, and listed
+// in the log's Damaged.
+func (s Store) Open(id string) (*Log, error) {
+	l, err := s.open(id)
+	if err != nil {
+		return nil, fmt.Errorf("cannot resume %q: %w", id, err)
+	}
+	return l, nil
+}
+
+func (s Store) open(id string) (*Log, error) {
+	f := &file{path: filepath.Join(s.Dir, id+suffix)}
+	if _, err := os.Stat(f.path); filepath.Base(id) != id || errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNotFound
+	}
+	if err := f.open(); err != nil {
+		return nil, err
+	}
+	l := &Log{file: f}
+	data, err := os.ReadFile(f.path)
+	if err == nil {
+		err = l.read(data)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.close())
+	}
+	l.ID = id
+	if !bytes.HasSuffix(data, []byte("\n")) {
+		f.opening = []byte("\n")
+	}
+	return l, nil
+}
+
+func (l *Log) read(data []byte) error {
+	number := 0
+	for line := range bytes.Lines(data) {
+		number++
+		if number == 1 && json.Unmarshal(line, &l.Header) == nil && l.Header.Type == "session" {
+			if l.Version > Version {
+				return fmt.Errorf("it has format %d, which takes a newer glrs", l.Version)
+			}
+		} else if e := decode(line); e != nil {
+			l.add(e)
+		} else if len(bytes.TrimSpace(line)) > 0 {
+			l.Damaged = append(l.Damaged, number)
+		}
+	}
+	return nil
+}
+
+// Latest returns the id of the conversation in root that was written to last.
+func (s Store) Latest(root string) (string, error) {
+	listed, err := os.ReadDir(s.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	type stored struct {
+		id      string
+		written time.Time
+	}
+	var all []stored
+	for _, item := range listed {
+		if id, ok := strings.CutSuffix(item.Name(), suffix); ok {
+			if info, err := item.Info(); err == nil {
+				all = append(all, stored{id, info.ModTime()})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b stored) int { return b.written.Compare(a.written) })
+	for _, one := range all {
+		if s.spokeIn(one.id, root) {
+			return one.id, nil
+		}
+	}
+	return "", fmt.Errorf("cannot continue in %s: %w", root, ErrNotFound)
+}
+
+// spokeIn reports whether a session belongs to root and is a conversation,
+// rather than only what extensions stored at a start.
+func (s Store) spokeIn(id, root string) bool {
+	in, err := os.Open(filepath.Join(s.Dir, id+suffix))
+	if err != nil {
+		return false
+	}
+	defer in.Close()
+	lines := bufio.NewReader(in)
+	line, err := lines.ReadBytes('\n')
+	var header Header
+	if json.Unmarshal(line, &header) != nil || header.Root != root {
+		return false
+	}
+	for err == nil {
+		line, err = lines.ReadBytes('\n')
+		if e := decode(line); e != nil && (e.Type == User || e.Type == Cleared) {
+			return true
+		}
+	}
+	return false
+}
