@@ -46,10 +46,7 @@ func Lines(s string, tone Tone) []Line {
 func Plain(lines []Line) string {
 	var b strings.Builder
 	for _, line := range lines {
-		for _, span := range line {
-			b.WriteString(span.Text)
-		}
-		b.WriteByte('\n')
+		b.WriteString(line.String() + "\n")
 	}
 	return b.String()
 }
