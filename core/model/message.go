@@ -1,6 +1,9 @@
 package model
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"sync/atomic"
+)
 
 // Role says who a message is from.
 type Role string
@@ -32,6 +35,8 @@ type Message struct {
 	CallID string `json:"callId,omitempty"`
 	Tool   string `json:"tool,omitempty"`
 	Failed bool   `json:"failed,omitempty"`
+
+	encoded atomic.Value // of *encoding
 }
 
 // A Call is the model's request to run a tool.

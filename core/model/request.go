@@ -63,6 +63,8 @@ type Reply struct {
 	// Cut says why the provider ended the reply early, such as "length". It is
 	// empty when the model finished.
 	Cut string
+	// Warning is for the user, when the provider seems to have dropped part of the prompt.
+	Warning string
 }
 
 // A Provider makes one attempt at a request. [Client] adds the retries.

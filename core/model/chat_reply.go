@@ -1,0 +1,235 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A chatChunk is one event of a stream, or the whole response of a server that does not stream.
+type chatChunk struct {
+	Choices []struct {
+		Delta        *chatDelta `json:"delta"`
+		Message      *chatDelta `json:"message"`
+		FinishReason string     `json:"finish_reason"`
+	} `json:"choices"`
+	Usage *struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"`
+		CacheHits  int `json:"prompt_cache_hit_tokens"`
+		Details    struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+		// Cost is a number of dollars from OpenRouter, and has other shapes elsewhere.
+		Cost any `json:"cost"`
+	} `json:"usage"`
+}
+
+type chatDelta struct {
+	// Content is a string, or a list of typed parts.
+	Content          any             `json:"content"`
+	Refusal          string          `json:"refusal"`
+	ReasoningContent *string         `json:"reasoning_content"`
+	Reasoning        string          `json:"reasoning"`
+	ReasoningDetails []chatDetail    `json:"reasoning_details"`
+	ExtraContent     json.RawMessage `json:"extra_content"`
+	ToolCalls        []callFragment  `json:"tool_calls"`
+}
+
+// A chatDetail is a block of OpenRouter's reasoning_details.
+type chatDetail map[string]any
+
+type callFragment struct {
+	Index    *int   `json:"index"`
+	ID       string `json:"id"`
+	Function struct {
+		Name string `json:"name"`
+		// Arguments is a piece of JSON in a string, or from some servers the object itself.
+		Arguments json.RawMessage `json:"arguments"`
+	} `json:"function"`
+	ExtraContent json.RawMessage `json:"extra_content"`
+}
+
+// chatNative is [Message.Native] in this protocol.
+type chatNative struct {
+	// Field is the name under which the reasoning came, and so must go back.
+	Field   string          `json:"field,omitempty"`
+	Details []chatDetail    `json:"details,omitempty"`
+	Extra   json.RawMessage `json:"extra,omitempty"`
+}
+
+// A chatReply gathers chunks into a reply.
+type chatReply struct {
+	onDelta         func(Delta)
+	text, reasoning strings.Builder
+	calls           []*openCall
+	native          chatNative
+	usage           Usage
+	finish          string
+}
+
+type openCall struct {
+	index     *int
+	id, tool  string
+	arguments []byte
+	native    json.RawMessage
+}
+
+func (r *chatReply) add(chunk *chatChunk) {
+	if u := chunk.Usage; u != nil && u.Prompt+u.Completion > 0 {
+		cost, _ := u.Cost.(float64)
+		r.usage = Usage{Input: u.Prompt, Output: u.Completion, Cached: cmp.Or(u.Details.Cached, u.CacheHits), Cost: cost}
+	}
+	if len(chunk.Choices) == 0 {
+		return
+	}
+	choice := chunk.Choices[0]
+	r.finish = cmp.Or(strings.ToLower(choice.FinishReason), r.finish)
+	delta := cmp.Or(choice.Delta, choice.Message)
+	if delta == nil {
+		return
+	}
+	r.addReasoning(delta)
+	r.addContent(delta.Content, false)
+	r.addContent(delta.Refusal, false)
+	for _, fragment := range delta.ToolCalls {
+		r.addFragment(fragment)
+	}
+}
+
+func (r *chatReply) addContent(content any, reasoning bool) {
+	switch content := content.(type) {
+	case string:
+		if content == "" {
+			return
+		}
+		if reasoning {
+			r.reasoning.WriteString(content)
+		} else {
+			r.text.WriteString(content)
+		}
+		r.onDelta(Delta{Text: content, Reasoning: reasoning})
+	case []any:
+		for _, part := range content {
+			r.addContent(part, reasoning)
+		}
+	case map[string]any:
+		r.addContent(content["thinking"], true)
+		r.addContent(content["text"], reasoning)
+	}
+}
+
+func (r *chatReply) addReasoning(delta *chatDelta) {
+	// Some servers send the same text under both names.
+	if delta.ReasoningContent != nil && (*delta.ReasoningContent != "" || delta.Reasoning == "") {
+		r.native.Field = "reasoning_content"
+		r.addContent(*delta.ReasoningContent, true)
+	} else if delta.Reasoning != "" {
+		r.native.Field = "reasoning"
+		r.addContent(delta.Reasoning, true)
+	}
+	r.native.Details = append(r.native.Details, delta.ReasoningDetails...)
+	if given(delta.ExtraContent) {
+		r.native.Extra = delta.ExtraContent
+	}
+}
+
+func (r *chatReply) addFragment(f callFragment) {
+	arguments := string(f.Function.Arguments)
+	if arguments == "null" || strings.HasPrefix(arguments, `"`) {
+		arguments = ""
+		_ = json.Unmarshal(f.Function.Arguments, &arguments) // It was decoded once already.
+	}
+	call := r.continued(f, arguments)
+	if call == nil {
+		if f.ID == "" && f.Function.Name == "" && arguments == "" {
+			return
+		}
+		call = &openCall{index: f.Index, id: f.ID}
+		r.calls = append(r.calls, call)
+	}
+	call.tool = cmp.Or(call.tool, f.Function.Name)
+	call.arguments = append(call.arguments, arguments...)
+	if given(f.ExtraContent) {
+		call.native = f.ExtraContent
+	}
+}
+
+// continued returns the call that f is a part of, or nil if it opens one.
+// Servers leave out or reuse both ids and indexes, so neither alone decides.
+func (r *chatReply) continued(f callFragment, arguments string) *openCall {
+	name := f.Function.Name
+	for _, call := range slices.Backward(r.calls) {
+		if (f.ID != "" && f.ID != call.id) || (f.Index != nil && call.index != nil && *f.Index != *call.index) {
+			continue
+		}
+		if name != "" && call.tool != "" && (name != call.tool || (call.complete() && (f.ID == "" || arguments != ""))) {
+			return nil
+		}
+		return call
+	}
+	return nil
+}
+
+func (c *openCall) complete() bool {
+	return bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
+}
+
+func (r *chatReply) empty() bool { return r.text.Len()+r.reasoning.Len()+len(r.calls) == 0 }
+
+func (r *chatReply) whole() (Reply, error) {
+	reply := Reply{Message: Message{Text: r.text.String(), Reasoning: r.reasoning.String()}, Usage: r.usage}
+	switch r.finish {
+	case "length", "max_tokens", "model_length":
+		reply.Cut = "length"
+	case "content_filter":
+		reply.Cut = r.finish
+	}
+	for i, open := range r.calls {
+		call := NewCall(open.id, open.tool, open.arguments)
+		call.Native = open.native
+		if reply.Cut != "" && i == len(r.calls)-1 && !open.complete() {
+			call.Broken = "the reply was cut off (" + reply.Cut + ") before the arguments were complete"
+		}
+		reply.Message.Calls = append(reply.Message.Calls, call)
+	}
+	if r.native.Field == "" && r.native.Details == nil && r.native.Extra == nil {
+		return reply, nil
+	}
+	r.native.Details = joinDetails(r.native.Details)
+	var err error
+	reply.Message.Native, err = encodeJSON(r.native)
+	return reply, err
+}
+
+// joinDetails puts streamed pieces back into the blocks that their signatures cover.
+func joinDetails(pieces []chatDetail) []chatDetail {
+	var blocks []chatDetail
+	for len(pieces) > 0 {
+		kind, _ := pieces[0]["type"].(string)
+		index, _ := pieces[0]["index"].(float64)
+		field, block := strings.TrimPrefix(kind, "reasoning."), chatDetail{}
+		if field != "text" && field != "summary" {
+			blocks, pieces = append(blocks, pieces[0]), pieces[1:]
+			continue
+		}
+		var text strings.Builder
+		for ; len(pieces) > 0 && pieces[0]["type"] == kind; pieces = pieces[1:] {
+			if next, _ := pieces[0]["index"].(float64); next != index {
+				break
+			}
+			piece, _ := pieces[0][field].(string)
+			text.WriteString(piece)
+			maps.DeleteFunc(pieces[0], func(_ string, value any) bool { return value == nil || value == "" })
+			maps.Copy(block, pieces[0])
+		}
+		block[field] = text.String()
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+func given(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }

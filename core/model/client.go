@@ -1,0 +1,147 @@
+// Package model talks to language models.
+//
+// A [Client] takes a [Request] for a label such as "openai/gpt-5" and returns
+// the whole [Reply], streaming it to the request's callbacks on the way:
+//
+//	client := model.NewClient(config.Providers)
+//	reply, err := client.Complete(ctx, model.Request{Model: label, Messages: history})
+//
+// A provider is a row of data in providers.go that names a protocol. A protocol
+// only translates messages. What all of them need is written once: retries in
+// retry.go, hooks and timeouts in exchange.go, and the meaning of failures in
+// error.go.
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Client calls the models of every provider. It is safe for concurrent use.
+type Client struct {
+	configs map[string]ProviderConfig
+	http    *http.Client
+
+	mu         sync.Mutex
+	registered []*registration
+}
+
+type registration struct {
+	id       string
+	provider Provider
+}
+
+// NewClient returns a client for the built-in providers and the configured ones.
+func NewClient(providers map[string]ProviderConfig) *Client {
+	return &Client{configs: providers, http: &http.Client{CheckRedirect: stayWithProvider}}
+}
+
+// Register makes p serve the labels that start with id, in place of any
+// built-in provider. Of several with one id, the earliest serves.
+func (c *Client) Register(id string, p Provider) (remove func()) {
+	added := &registration{id, p}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.registered = append(c.registered, added)
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.registered = slices.DeleteFunc(c.registered, func(r *registration) bool { return r == added })
+	}
+}
+
+// Info describes the model that label names, without contacting it.
+func (c *Client) Info(label string) (Info, error) {
+	t, err := c.resolve(label)
+	return t.Info, err
+}
+
+// Complete gets the model's reply to req, retrying failures that may pass.
+// A provider's failure is an [*Error].
+func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
+	t, err := c.resolve(req.Model)
+	if err != nil {
+		return Reply{}, err
+	}
+	req.Model = t.Label
+	req.MaxTokens = cmp.Or(req.MaxTokens, t.options.MaxOutputTokens)
+	if req.OnDelta == nil {
+		req.OnDelta = func(Delta) {}
+	}
+	reply, err := t.streamWithRetries(ctx, req)
+	if err != nil {
+		return Reply{}, err
+	}
+	reply.Message.Role, reply.Message.Model = Assistant, t.Label
+	t.account(req, &reply)
+	return reply, nil
+}
+
+// A target is a label resolved to all that a call needs.
+type target struct {
+	Info
+	provider Provider
+	metadata Metadata
+	options  RequestOptions
+}
+
+func (c *Client) resolve(label string) (target, error) {
+	name, modelID, _ := strings.Cut(strings.TrimSpace(label), "/")
+	if name == "" || modelID == "" {
+		return target{}, fmt.Errorf(`model %q must be written provider/id, such as "openai/gpt-5"`, label)
+	}
+	row := findProvider(name)
+	if c.extension(name) != nil {
+		row = providerRow{id: name}
+	}
+	config := c.config(name, row)
+	own := config.Models[modelID]
+	t := target{
+		Info: Info{
+			Label:    row.id + "/" + modelID,
+			Provider: row.id,
+			ModelID:  modelID,
+			Variants: own.Metadata.Variants,
+			Context:  own.Metadata.Context,
+			Missing:  []string{},
+		},
+		provider: c.extension(row.id),
+		metadata: own.Metadata,
+		options:  config.RequestOptions.with(own.RequestOptions),
+	}
+	if t.provider != nil {
+		return t, nil
+	}
+	to, err := newEndpoint(row, config, modelID, c.http)
+	if err != nil {
+		return target{}, err
+	}
+	t.provider, t.Missing = row.protocol(to), to.missing
+	return t, nil
+}
+
+// config finds a provider's settings under its id or any of its other names.
+func (c *Client) config(name string, row providerRow) ProviderConfig {
+	for _, id := range append([]string{name, row.id}, row.aliases...) {
+		if config, ok := c.configs[id]; ok {
+			return config
+		}
+	}
+	return ProviderConfig{}
+}
+
+func (c *Client) extension(id string) Provider {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range c.registered {
+		if r.id == id {
+			return r.provider
+		}
+	}
+	return nil
+}

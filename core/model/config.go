@@ -1,0 +1,80 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+)
+
+// ProviderConfig is the value of `providers.<id>` in config.
+type ProviderConfig struct {
+	// API is the base URL, with its version segment.
+	API            string         `json:"api,omitempty"`
+	FactoryOptions FactoryOptions `json:"factoryOptions,omitzero"`
+	// IdleTimeoutMs is how long the provider may stay silent. Zero means ten minutes.
+	IdleTimeoutMs   int                    `json:"idleTimeoutMs,omitempty"`
+	RequestOptions  RequestOptions         `json:"requestOptions,omitzero"`
+	ProviderOptions ProviderOptions        `json:"providerOptions,omitempty"`
+	Models          map[string]ModelConfig `json:"models,omitempty"`
+}
+
+// FactoryOptions say how to reach a provider.
+type FactoryOptions struct {
+	APIKey string `json:"apiKey,omitempty"`
+	// BaseURL wins over [ProviderConfig.API].
+	BaseURL string            `json:"baseURL,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+}
+
+// ModelConfig is the value of `providers.<id>.models.<id>`. Its options win over the provider's.
+type ModelConfig struct {
+	Metadata        Metadata        `json:"metadata,omitzero"`
+	RequestOptions  RequestOptions  `json:"requestOptions,omitzero"`
+	ProviderOptions ProviderOptions `json:"providerOptions,omitempty"`
+}
+
+// Metadata is what is known of a model. Costs are dollars per million tokens.
+type Metadata struct {
+	Name       string  `json:"name,omitempty"`
+	Context    int     `json:"context,omitempty"`
+	InputCost  float64 `json:"inputCost,omitempty"`
+	OutputCost float64 `json:"outputCost,omitempty"`
+	// CachedCost prices input read from the provider's cache. Zero means InputCost.
+	CachedCost float64  `json:"cachedCost,omitempty"`
+	Variants   []string `json:"variants,omitempty"`
+}
+
+// RequestOptions tune a call, under names that are the same for every protocol.
+type RequestOptions struct {
+	MaxOutputTokens  int               `json:"maxOutputTokens,omitempty"`
+	MaxRetries       *int              `json:"maxRetries,omitempty"`
+	Temperature      *float64          `json:"temperature,omitempty"`
+	TopP             *float64          `json:"topP,omitempty"`
+	TopK             *int              `json:"topK,omitempty"`
+	PresencePenalty  *float64          `json:"presencePenalty,omitempty"`
+	FrequencyPenalty *float64          `json:"frequencyPenalty,omitempty"`
+	Seed             *int              `json:"seed,omitempty"`
+	StopSequences    *[]string         `json:"stopSequences,omitempty"`
+	Headers          map[string]string `json:"headers,omitempty"`
+}
+
+// ProviderOptions are further fields for the request's body, by namespace. Null removes a field.
+type ProviderOptions map[string]map[string]json.RawMessage
+
+func (o RequestOptions) with(over RequestOptions) RequestOptions {
+	headers := map[string]string{}
+	maps.Copy(headers, o.Headers)
+	maps.Copy(headers, over.Headers)
+	return RequestOptions{
+		MaxOutputTokens:  cmp.Or(over.MaxOutputTokens, o.MaxOutputTokens),
+		MaxRetries:       cmp.Or(over.MaxRetries, o.MaxRetries),
+		Temperature:      cmp.Or(over.Temperature, o.Temperature),
+		TopP:             cmp.Or(over.TopP, o.TopP),
+		TopK:             cmp.Or(over.TopK, o.TopK),
+		PresencePenalty:  cmp.Or(over.PresencePenalty, o.PresencePenalty),
+		FrequencyPenalty: cmp.Or(over.FrequencyPenalty, o.FrequencyPenalty),
+		Seed:             cmp.Or(over.Seed, o.Seed),
+		StopSequences:    cmp.Or(over.StopSequences, o.StopSequences),
+		Headers:          headers,
+	}
+}
