@@ -1,0 +1,104 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/dop251/goja"
+)
+
+// Value gives v as plain JavaScript data, as encoding/json would write it. A goja.Value passes
+// through, and a func() goja.Value is called. Loop only.
+func (r *Runtime) Value(v any) goja.Value {
+	switch v := v.(type) {
+	case nil:
+		return goja.Null()
+	case goja.Value:
+		return v
+	case func() goja.Value:
+		return v()
+	case string, bool, int, int32, int64, uint32, float64:
+		return r.vm.ToValue(v)
+	case json.RawMessage:
+		if len(v) == 0 {
+			return goja.Null()
+		}
+		value, err := r.intrinsics.parse(nil, r.vm.ToValue(string(v)))
+		if err != nil {
+			r.Throw(err)
+		}
+		return value
+	}
+	data, err := json.Marshal(v)
+	if err != nil {
+		r.Throw(err)
+	}
+	return r.Value(json.RawMessage(data))
+}
+
+// JSON is JSON.stringify. It gives nil for undefined. Loop only.
+func (r *Runtime) JSON(v goja.Value) (json.RawMessage, error) {
+	if v == nil {
+		return nil, nil
+	}
+	text, err := r.intrinsics.stringify(nil, v)
+	if err != nil || goja.IsUndefined(text) {
+		return nil, r.Error(err)
+	}
+	return json.RawMessage(text.String()), nil
+}
+
+// Func makes a binding. A Go panic in f becomes a JavaScript error, and nil is undefined. Loop only.
+func (r *Runtime) Func(f func(goja.FunctionCall) goja.Value) goja.Value {
+	return r.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		var result goja.Value
+		if err := r.try(func() { result = f(call) }); err != nil {
+			r.Throw(err)
+		}
+		if result == nil {
+			return goja.Undefined()
+		}
+		return result
+	})
+}
+
+// Signal gives an AbortSignal that aborts when ctx ends. Loop only.
+func (r *Runtime) Signal(ctx context.Context) goja.Value {
+	controller := must(r.vm.New(r.builtin("abort").Get("AbortController")))
+	abort := func() { r.invoke(controller, "abort") }
+	if ctx.Err() != nil {
+		abort()
+	} else {
+		s := r.Current()
+		context.AfterFunc(ctx, func() { s.Post(abort) })
+	}
+	return controller.Get("signal")
+}
+
+// ContextOf gives a context that ends with the current scope, or when signal (which may be
+// undefined) aborts. Its CancelFunc is safe from any goroutine. Loop only.
+func (r *Runtime) ContextOf(signal goja.Value) (context.Context, context.CancelFunc) {
+	s := r.Current()
+	ctx, cancel := context.WithCancel(s.ctx)
+	if signal == nil || goja.IsUndefined(signal) || goja.IsNull(signal) {
+		return ctx, cancel
+	}
+	onAbort := r.Func(func(goja.FunctionCall) goja.Value { cancel(); return nil })
+	unwatch := callable(r.invoke(r.builtin("abort"), "watch", signal, onAbort))
+	context.AfterFunc(ctx, func() { s.Post(func() { must(unwatch(nil)) }) })
+	return ctx, cancel
+}
+
+// callable gives nil for anything but a function.
+func callable(v goja.Value) goja.Callable {
+	f, _ := goja.AssertFunction(v)
+	return f
+}
+
+func (r *Runtime) invoke(object *goja.Object, method string, args ...goja.Value) goja.Value {
+	result, err := callable(object.Get(method))(object, args...)
+	if err != nil {
+		r.Throw(err)
+	}
+	return result
+}
