@@ -1,6 +1,3 @@
-// Package files reads, changes and searches the files of a project.
-//
-// [Write] saves a file atomically and keeps its identity.
 package files
 
 import (
@@ -83,14 +80,11 @@ func resolve(path string, links int) (string, error) {
 // writable describes the file at path if it may be changed, and returns nil
 // if there is none.
 func writable(path string) (fs.FileInfo, error) {
-	info, err := os.Stat(path)
+	info, err := statRegular(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, err
-	}
-	if err := regular(info); err != nil {
 		return nil, err
 	}
 	// A rename would succeed even over a read-only file.
@@ -99,17 +93,6 @@ func writable(path string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	return info, f.Close()
-}
-
-// regular refuses anything but an ordinary file: opening the rest can block.
-func regular(info fs.FileInfo) error {
-	switch {
-	case info.IsDir():
-		return errors.New("it is a directory")
-	case !info.Mode().IsRegular():
-		return errors.New("it is a device, pipe or socket, not a regular file")
-	}
-	return nil
 }
 
 // replace renames a finished temporary file over path. It takes the mode and
@@ -158,13 +141,4 @@ func overwrite(path string, data []byte, size int64) (err error) {
 		return err
 	}
 	return errors.Join(f.Truncate(int64(len(data))), f.Sync())
-}
-
-// cause drops the operation and path from an error of package os, for a
-// message that names the path as the caller gave it.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -9,3 +9,5 @@ import (
 func hardLinked(fs.FileInfo) bool { return false }
 
 func inherit(f *os.File, old fs.FileInfo) error { return f.Chmod(old.Mode()) }
+
+func openPlain(path string) (*os.File, error) { return os.Open(path) }

@@ -1,0 +1,163 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/encoding"
+)
+
+const (
+	// maxEditBytes is the size of the largest file that can be changed.
+	maxEditBytes = 256 << 20
+	// maxChangeDiff bounds the hunks of a [Change].
+	maxChangeDiff = 16 << 10
+)
+
+// changing makes each read, change and write one step, so that none is lost.
+var changing sync.Mutex
+
+// An Edit replaces Old, which must occur once unless All is set, with New.
+type Edit struct {
+	Old string `json:"old_string"`
+	New string `json:"new_string"`
+	All bool   `json:"replace_all"`
+}
+
+// FileEdits are the edits to one file. Each sees the result of those before it.
+type FileEdits struct {
+	Path  string `json:"path"`
+	Edits []Edit `json:"edits"`
+}
+
+// A Change is what happened to one file.
+type Change struct {
+	Path    string     `json:"path"`
+	Created bool       `json:"created"`
+	Diff    Difference `json:"diff"`
+}
+
+// Edit applies all the edits or none. It returns one change for each distinct file.
+func (r Root) Edit(ctx context.Context, files []FileEdits) ([]Change, error) {
+	changing.Lock()
+	defer changing.Unlock()
+	var drafts []*draft
+	for _, file := range files {
+		d, err := r.openDraft(file.Path)
+		if err == nil && isBinary(d.before) {
+			err = errors.New("it is a binary file")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot edit %s: %w", file.Path, cause(err))
+		}
+		if i := slices.IndexFunc(drafts, func(other *draft) bool { return os.SameFile(other.info, d.info) }); i >= 0 {
+			d = drafts[i]
+		} else {
+			drafts = append(drafts, d)
+		}
+		for i, edit := range file.Edits {
+			if d.after, err = apply(d.after, edit); err != nil {
+				return nil, fmt.Errorf("%s, edit %d: %w", file.Path, i+1, err)
+			}
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return commit(drafts)
+}
+
+// Save makes text the content of the file at path. An existing file keeps its
+// byte order mark and, unless text has carriage returns of its own, its line endings.
+func (r Root) Save(path, text string) (Change, error) {
+	changing.Lock()
+	defer changing.Unlock()
+	d, err := r.openDraft(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		d, err = &draft{name: path, path: r.Abs(path)}, nil
+	}
+	if err == nil {
+		if d.mark != "" {
+			text = strings.TrimPrefix(text, "\uFEFF")
+		}
+		d.after, err = rewrite(d.before, text)
+	}
+	if err != nil {
+		return Change{}, fmt.Errorf("cannot write %s: %w", path, cause(err))
+	}
+	changes, err := commit([]*draft{d})
+	if err != nil {
+		return Change{}, err
+	}
+	return changes[0], nil
+}
+
+// A draft is a file's text, less its byte order mark, before and after a change.
+type draft struct {
+	name, path    string
+	info          fs.FileInfo // nil for a new file
+	original      []byte
+	mark          string
+	utf16         encoding.Encoding
+	before, after []byte
+}
+
+func (r Root) openDraft(name string) (*draft, error) {
+	d := &draft{name: name, path: r.Abs(name)}
+	var err error
+	switch d.info, err = writable(d.path); {
+	case err != nil:
+		return nil, err
+	case d.info == nil:
+		return nil, fs.ErrNotExist
+	case d.info.Size() > maxEditBytes:
+		return nil, fmt.Errorf("it is over %d MiB: change it with a shell command", maxEditBytes>>20)
+	}
+	if d.original, err = os.ReadFile(d.path); err != nil {
+		return nil, err
+	}
+	d.mark, d.utf16 = marked(d.original)
+	d.before = d.original[len(d.mark):]
+	if d.utf16 != nil {
+		d.before, _ = d.utf16.NewDecoder().Bytes(d.before)
+		if !bytes.Equal(d.encode(d.before), d.original) {
+			return nil, errors.New("it is marked as UTF-16 but holds other bytes too, which would be lost")
+		}
+	}
+	d.after = d.before
+	return d, nil
+}
+
+func (d *draft) encode(text []byte) []byte {
+	if d.mark == "" {
+		return text
+	}
+	if d.utf16 != nil {
+		text, _ = d.utf16.NewEncoder().Bytes(text) // UTF-16 can hold any character.
+	}
+	return append([]byte(d.mark), text...)
+}
+
+// commit writes the drafts. If one fails, it puts the earlier files back.
+func commit(drafts []*draft) ([]Change, error) {
+	var changes []Change
+	for i, d := range drafts {
+		if d.info == nil || !bytes.Equal(d.before, d.after) {
+			if err := Write(d.path, d.encode(d.after), 0o666); err != nil {
+				for _, written := range drafts[:i] {
+					err = errors.Join(err, Write(written.path, written.original, 0o666))
+				}
+				return nil, err
+			}
+		}
+		changes = append(changes, Change{Path: d.name, Created: d.info == nil, Diff: Diff(d.before, d.after, maxChangeDiff)})
+	}
+	return changes, nil
+}

@@ -1,0 +1,114 @@
+package files
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A pattern is a glob over slash-separated paths. One without a slash is
+// matched against the last element only.
+type pattern struct {
+	glob     string
+	nameOnly bool
+	// literals are in every match, and turn most paths down cheaply.
+	literals []string
+}
+
+func newPattern(glob string) pattern {
+	if name := strings.TrimPrefix(glob, "**/"); !strings.Contains(name, "/") {
+		glob = name
+	}
+	plain := glob
+	if open := strings.IndexAny(glob, `[{\`); open >= 0 {
+		plain = glob[:open]
+	}
+	literals := strings.FieldsFunc(plain, func(r rune) bool { return r == '*' || r == '?' || r == '/' })
+	slices.Reverse(literals)
+	nameOnly := !strings.Contains(glob, "/")
+	if plain != glob {
+		// Doublestar would let a negated class match a slash.
+		glob = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[!/-/", "[^", "[^/-/").Replace(glob)
+	}
+	return pattern{glob: glob, nameOnly: nameOnly, literals: literals}
+}
+
+// match tests a path whose last element is name.
+func (p *pattern) match(path, name string) bool {
+	if p.nameOnly {
+		path = name
+	}
+	for _, literal := range p.literals {
+		if !strings.Contains(path, literal) {
+			return false
+		}
+	}
+	return doublestar.MatchUnvalidated(p.glob, path)
+}
+
+func checkGlob(glob string) error {
+	if !doublestar.ValidatePattern(glob) {
+		return fmt.Errorf("%q is not a valid glob: close each [ and {, or escape it with a backslash", glob)
+	}
+	return nil
+}
+
+// exclusions are patterns over absolute paths.
+type exclusions []pattern
+
+// exclusions reads the globs of [Scope.Exclude]. Each also covers the place
+// that its fixed part leads to through symbolic links.
+func (r Root) exclusions(globs []string) (exclusions, error) {
+	var all exclusions
+	for _, glob := range globs {
+		if err := checkGlob(glob); err != nil {
+			return nil, err
+		}
+		glob = strings.TrimSuffix(glob, "/")
+		if !strings.Contains(glob, "/") || strings.HasPrefix(glob, "**/") {
+			all = append(all, newPattern(glob))
+			continue
+		}
+		fixed, rest := doublestar.SplitPattern(glob + "/")
+		if inHome, ok := strings.CutPrefix(fixed+"/", "~/"); ok {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return nil, err
+			}
+			fixed = filepath.Join(home, inHome)
+		}
+		fixed = r.Abs(fixed)
+		places := []string{fixed}
+		if resolved, err := Resolve(fixed); err == nil && resolved != fixed {
+			places = append(places, resolved)
+		}
+		for _, place := range places {
+			all = append(all, newPattern(path.Join(quoteGlob(filepath.ToSlash(place)), rest)))
+		}
+	}
+	return all, nil
+}
+
+func quoteGlob(text string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, "}", `\}`).Replace(text)
+}
+
+func (e exclusions) match(path, name string) bool {
+	for i := range e {
+		if e[i].match(path, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// cover reports whether the absolute path, or a folder above it, is excluded.
+func (e exclusions) cover(path string) bool {
+	parent := filepath.Dir(path)
+	return e.match(filepath.ToSlash(path), filepath.Base(path)) || parent != path && e.cover(parent)
+}

@@ -1,0 +1,203 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+)
+
+// maxLooseBytes is the size of the largest text that is searched for look-alikes.
+const maxLooseBytes = 4 << 20
+
+// lookAlikes are characters that are easily copied as one another.
+var lookAlikes = []string{"'‘’", `"“”`, "-‐‑–—", " \u00a0"}
+
+var crlf = []byte("\r\n")
+
+// apply returns text with the edit made. A line ending in the edit stands for
+// either kind.
+func apply(text []byte, edit Edit) ([]byte, error) {
+	if edit.Old == "" {
+		return nil, errors.New("old_string is empty: give the text to replace")
+	}
+	from, to := withLF(edit.Old), withLF(edit.New)
+	spans := find(text, from)
+	if len(spans) == 0 && len(text) <= maxLooseBytes {
+		spans = findLoosely(text, from)
+	}
+	switch {
+	case len(spans) == 0:
+		return nil, fmt.Errorf("old_string was not found%s", nearMiss(text, from))
+	case len(spans) > 1 && !edit.All:
+		return nil, fmt.Errorf("old_string occurs %d times (lines %s): include more of the text around it, or set replace_all",
+			len(spans), lineNumbers(text, spans))
+	}
+	out := make([]byte, 0, len(text)+len(to))
+	done, lineEnd, ending := 0, -1, ""
+	for _, span := range spans {
+		if span[0] < done {
+			continue
+		}
+		if span[0] > lineEnd {
+			lineEnd, ending = endingAt(text, span[0])
+		}
+		replacement, err := restyle(string(text[span[0]:span[1]]), from, to, ending)
+		if err != nil {
+			return nil, err
+		}
+		out = append(append(out, text[done:span[0]]...), replacement...)
+		if done = span[1]; len(out) > 2*maxEditBytes {
+			return nil, fmt.Errorf("the file would grow beyond %d MiB", 2*maxEditBytes>>20)
+		}
+	}
+	return append(out, text[done:]...), nil
+}
+
+// rewrite returns text in the line endings of old, the content that it replaces.
+func rewrite(old []byte, text string) ([]byte, error) {
+	if isBinary(old) || strings.Contains(text, "\r") || !bytes.Contains(old, crlf) && utf8.Valid(old) {
+		return []byte(text), nil
+	}
+	_, ending := endingAt(old, 0)
+	raw := string(old)
+	text, err := restyle(raw, withLF(strings.ToValidUTF8(raw, "\uFFFD")), text, ending)
+	return []byte(text), err
+}
+
+func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// find returns the start and end of each place where text holds want. Places
+// may overlap, which makes an edit ambiguous.
+func find(text []byte, want string) (spans [][]int) {
+	plain, needle := text, []byte(want)
+	if strings.Contains(want, "\n") && bytes.Contains(text, crlf) {
+		plain = bytes.ReplaceAll(text, crlf, newline)
+	}
+	starts, ends := offsets{text: text}, offsets{text: text}
+	for at := 0; ; at++ {
+		i := bytes.Index(plain[at:], needle)
+		if i < 0 {
+			return spans
+		}
+		if at += i; len(plain) == len(text) {
+			spans = append(spans, []int{at, at + len(want)})
+		} else {
+			spans = append(spans, []int{starts.of(at), ends.of(at + len(want))})
+		}
+	}
+}
+
+// offsets maps rising offsets in the LF form of text back to text.
+type offsets struct {
+	text       []byte
+	raw, plain int
+}
+
+func (o *offsets) of(plain int) int {
+	for ; o.plain < plain; o.plain++ {
+		if o.text[o.raw] == '\r' && bytes.HasPrefix(o.text[o.raw:], crlf) {
+			o.raw++
+		}
+		o.raw++
+	}
+	return o.raw
+}
+
+// findLoosely is like find, but lets look-alikes stand for each other, U+FFFD
+// for bytes that are not UTF-8, and lines end in blanks that want lacks.
+func findLoosely(text []byte, want string) [][]int {
+	var pattern strings.Builder
+	for _, r := range want {
+		group := slices.IndexFunc(lookAlikes, func(group string) bool { return strings.ContainsRune(group, r) })
+		switch {
+		case group >= 0:
+			pattern.WriteString("[" + lookAlikes[group] + "]")
+		case r == '\n':
+			pattern.WriteString(`[ \t]*\r?\n`)
+		case r == utf8.RuneError:
+			pattern.WriteString(`\x{FFFD}+`)
+		default:
+			pattern.WriteString(regexp.QuoteMeta(string(r)))
+		}
+	}
+	loose, err := regexp.Compile(pattern.String())
+	if err != nil {
+		return nil
+	}
+	return loose.FindAllIndex(text, -1)
+}
+
+// endingAt finds the end of the line at offset, and the kind of ending in use there.
+func endingAt(text []byte, offset int) (end int, ending string) {
+	end = len(text)
+	nearest := bytes.IndexByte(text[offset:], '\n')
+	if nearest >= 0 {
+		nearest += offset
+		end = nearest
+	} else {
+		nearest = bytes.LastIndexByte(text, '\n')
+	}
+	if nearest > 0 && text[nearest-1] == '\r' {
+		return end, "\r\n"
+	}
+	return end, "\n"
+}
+
+// restyle returns the bytes that replace raw, which was matched line for line
+// by from. The lines that to shares with from keep their bytes. A new line
+// ends like the one in its place or, failing that, with ending.
+func restyle(raw, from, to, ending string) (string, error) {
+	if raw == from && ending == "\n" {
+		return to, nil
+	}
+	rawLines, toLines := strings.SplitAfter(raw, "\n"), strings.SplitAfter(to, "\n")
+	lossy := !utf8.ValidString(raw)
+	var out strings.Builder
+	done := 0
+	for _, change := range lcs.DiffLines(strings.SplitAfter(from, "\n"), toLines) {
+		out.WriteString(strings.Join(rawLines[done:change.Start], ""))
+		for i, line := range toLines[change.ReplStart:change.ReplEnd] {
+			if lossy && strings.ContainsRune(line, utf8.RuneError) {
+				return "", errors.New("U+FFFD in the new text would overwrite bytes that are not UTF-8: edit only the text around them")
+			}
+			if place := rawLines[min(change.Start+i, max(change.Start, change.End-1), len(rawLines)-1)]; strings.HasSuffix(place, "\n") {
+				_, ending = endingAt([]byte(place), 0)
+			}
+			out.WriteString(strings.Replace(line, "\n", ending, 1))
+		}
+		done = change.End
+	}
+	out.WriteString(strings.Join(rawLines[done:], ""))
+	return out.String(), nil
+}
+
+// nearMiss points at the one place that holds a line of want, if there is one.
+func nearMiss(text []byte, want string) string {
+	lines := strings.Split(want, "\n")
+	for _, line := range lines[:min(len(lines), 10)] {
+		if line = strings.TrimSpace(line); line != "" && bytes.Count(text, []byte(line)) == 1 {
+			return fmt.Sprintf(", though part of it is on line %s: read that again and copy it exactly, indentation included",
+				lineNumbers(text, find(text, line)))
+		}
+	}
+	return ": read the file again and copy the text exactly, without line numbers"
+}
+
+// lineNumbers lists the lines on which the first few spans start.
+func lineNumbers(text []byte, spans [][]int) string {
+	var numbers []string
+	for _, span := range spans {
+		if len(numbers) == 5 {
+			return strings.Join(numbers, ", ") + " and more"
+		}
+		numbers = append(numbers, strconv.Itoa(1+bytes.Count(text[:span[0]], newline)))
+	}
+	return strings.Join(numbers, ", ")
+}
