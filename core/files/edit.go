@@ -147,7 +147,7 @@ func (d *draft) encode(text []byte) []byte {
 
 // commit writes the drafts. If one fails, it puts the earlier files back.
 func commit(drafts []*draft) ([]Change, error) {
-	var changes []Change
+	changes := []Change{}
 	for i, d := range drafts {
 		if d.info == nil || !bytes.Equal(d.before, d.after) {
 			if err := Write(d.path, d.encode(d.after), 0o666); err != nil {

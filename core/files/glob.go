@@ -47,7 +47,7 @@ func (r Root) Glob(ctx context.Context, scope Scope, limit int) (Found, error) {
 	if limit > 0 {
 		files = files[:min(limit, len(files))]
 	}
-	found := Found{Total: len(paths), Gaps: w.gaps()}
+	found := Found{Paths: []string{}, Total: len(paths), Gaps: w.gaps()}
 	for _, file := range files {
 		found.Paths = append(found.Paths, paths[file.index])
 	}

@@ -93,7 +93,7 @@ func (r Root) Grep(ctx context.Context, scope Scope, query Query) (Matches, erro
 			count.Add(int64(len(s.matches)))
 		}
 	})
-	all := slices.Concat(perFile...)
+	all := append([]Match{}, slices.Concat(perFile...)...)
 	return Matches{Matches: all[:min(len(all), query.Limit)], More: len(all) > query.Limit, Gaps: w.gaps()}, ctx.Err()
 }
 

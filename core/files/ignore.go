@@ -32,7 +32,7 @@ type rule struct {
 // ignore its folder.
 func (ig *ignores) match(path, name string, isDir bool) bool {
 	for ; ig != nil; ig = ig.outer {
-		relative := path[len(ig.dir)-1:]
+		relative := path[len(ig.dir):]
 		for i := len(ig.rules) - 1; i >= 0; i-- {
 			if rule := &ig.rules[i]; (isDir || !rule.dirOnly) && rule.match(relative, name) {
 				return !rule.negated
@@ -72,8 +72,7 @@ var gitSyntax = sync.OnceValue(func() *strings.Replacer {
 		"[:alnum:]", "a-zA-Z0-9", "[:xdigit:]", "a-fA-F0-9", "[:space:]", " \t\r", "[:blank:]", " \t")
 })
 
-// parseRule reads one line of an ignore file. The rule's pattern is for paths
-// that start with a slash.
+// parseRule reads one line of an ignore file.
 func parseRule(line string) (r rule, ok bool) {
 	for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
 		line = line[:len(line)-1]
@@ -85,9 +84,6 @@ func parseRule(line string) (r rule, ok bool) {
 	line, r.dirOnly = strings.CutSuffix(line, "/")
 	if strings.HasSuffix(line, "/**") {
 		line += "/*" // To git, that is what a folder holds, but not the folder.
-	}
-	if strings.Contains(line, "/") && !strings.HasPrefix(line, "/") && !strings.HasPrefix(line, "**/") {
-		line = "/" + line
 	}
 	r.pattern = newPattern(gitSyntax().Replace(line))
 	return r, line != "" && checkGlob(r.glob) == nil

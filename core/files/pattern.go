@@ -12,7 +12,8 @@ import (
 )
 
 // A pattern is a glob over slash-separated paths. One without a slash is
-// matched against the last element only.
+// matched against the last element only. A slash at the start of a glob or a
+// path is otherwise of no account.
 type pattern struct {
 	glob     string
 	nameOnly bool
@@ -35,7 +36,7 @@ func newPattern(glob string) pattern {
 		// Doublestar would let a negated class match a slash.
 		glob = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[!/-/", "[^", "[^/-/").Replace(glob)
 	}
-	return pattern{glob: glob, nameOnly: nameOnly, literals: literals}
+	return pattern{glob: strings.TrimPrefix(glob, "/"), nameOnly: nameOnly, literals: literals}
 }
 
 // match tests a path whose last element is name.
@@ -48,7 +49,7 @@ func (p *pattern) match(path, name string) bool {
 			return false
 		}
 	}
-	return doublestar.MatchUnvalidated(p.glob, path)
+	return doublestar.MatchUnvalidated(p.glob, strings.TrimPrefix(path, "/"))
 }
 
 func checkGlob(glob string) error {
@@ -58,7 +59,7 @@ func checkGlob(glob string) error {
 	return nil
 }
 
-// exclusions are patterns over absolute paths.
+// exclusions are patterns over absolute paths. They ignore case, as many file systems do.
 type exclusions []pattern
 
 // exclusions reads the globs of [Scope.Exclude]. Each also covers the place
@@ -71,7 +72,7 @@ func (r Root) exclusions(globs []string) (exclusions, error) {
 		}
 		glob = strings.TrimSuffix(glob, "/")
 		if !strings.Contains(glob, "/") || strings.HasPrefix(glob, "**/") {
-			all = append(all, newPattern(glob))
+			all = append(all, newPattern(strings.ToLower(glob)))
 			continue
 		}
 		fixed, rest := doublestar.SplitPattern(glob + "/")
@@ -88,7 +89,7 @@ func (r Root) exclusions(globs []string) (exclusions, error) {
 			places = append(places, resolved)
 		}
 		for _, place := range places {
-			all = append(all, newPattern(path.Join(quoteGlob(filepath.ToSlash(place)), rest)))
+			all = append(all, newPattern(strings.ToLower(path.Join(quoteGlob(filepath.ToSlash(place)), rest))))
 		}
 	}
 	return all, nil
@@ -99,6 +100,9 @@ func quoteGlob(text string) string {
 }
 
 func (e exclusions) match(path, name string) bool {
+	if len(e) > 0 {
+		path, name = strings.ToLower(path), strings.ToLower(name)
+	}
 	for i := range e {
 		if e[i].match(path, name) {
 			return true

@@ -77,7 +77,7 @@ func read(ctx context.Context, path string, want Range) (Excerpt, error) {
 	start, _ := in.Peek(sniffLen) // An error comes again with the next read.
 	if imageType(start) != "" {
 		image, err := readImage(in)
-		return Excerpt{Image: image}, err
+		return Excerpt{Lines: []string{}, Cuts: []Cut{}, Image: image}, err
 	}
 	mark, utf16 := marked(start)
 	_, _ = in.Discard(len(mark))
@@ -100,7 +100,7 @@ func readLines(in *bufio.Reader, want Range, count bool) (Excerpt, error) {
 	if err != nil {
 		return Excerpt{}, err
 	}
-	var out Excerpt
+	out := Excerpt{Lines: []string{}, Cuts: []Cut{}}
 	for room > 0 && (want.Limit <= 0 || len(out.Lines) < want.Limit) {
 		part, length, err := readLine(in, skip, width+utf8.UTFMax)
 		if errors.Is(err, io.EOF) {

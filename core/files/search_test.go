@@ -84,7 +84,7 @@ func TestScope(t *testing.T) {
 		"top.go vendor/v.log":                                     {Glob: "!src"},
 		".github/ci.yml":                                          {Glob: ".git*/**/*.{yml,yaml}"},
 		"x.js":                                                    {Path: "out"},
-		"a.go a.log sub/b.go":                                     {Path: "src", Ignored: true, Exclude: []string{"*.pem"}},
+		"a.go a.log sub/b.go":                                     {Path: "src", Ignored: true, Exclude: []string{"*.PEM"}},
 		"a.go sub/b.go":                                           {Path: "src", Exclude: []string{".link/**"}},
 		"a.go key/k.pem":                                          {Path: "src", Exclude: []string{"**/src/sub"}},
 	} {

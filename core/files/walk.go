@@ -144,7 +144,7 @@ func (w *walk) list(ctx context.Context) ([]string, error) {
 	var top []node
 	w.visit(ctx, w.place, rules, &top)
 	w.running.Wait()
-	return flatten(nil, top), ctx.Err()
+	return flatten([]string{}, top), ctx.Err()
 }
 
 func flatten(paths []string, nodes []node) []string {
