@@ -17,7 +17,7 @@ import (
 )
 
 // stopGrace is how long a command has to end once it is asked to.
-const stopGrace = 2 * time.Second
+const stopGrace = time.Second
 
 // A Command is a script and how to run it.
 type Command struct {
