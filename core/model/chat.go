@@ -97,14 +97,13 @@ func (c chat) read(x *exchange, stream *openai.ChatCompletionStream) (Reply, err
 			return reply.whole()
 		}
 		var chunk chatChunk
-		if err := json.Unmarshal(data, &chunk); err != nil {
-			if reply.finish != "" {
-				return reply.whole()
-			}
-			return Reply{}, x.cutShort("a chunk cannot be read: " + err.Error())
-		}
-		if x.events.done && chunk.Choices == nil {
+		switch err := json.Unmarshal(data, &chunk); {
+		case x.events.done && (err != nil || chunk.Choices == nil):
 			return Reply{}, x.notAnAPI(data)
+		case err != nil && reply.finish == "":
+			return Reply{}, x.cutShort("a chunk cannot be read: " + err.Error())
+		case err != nil:
+			continue
 		}
 		if reply.add(&chunk); reply.finish != "" {
 			x.expectEnd()

@@ -166,7 +166,8 @@ func (r *chatReply) continued(f callFragment, arguments string) *openCall {
 		if (f.ID != "" && f.ID != call.id) || (f.Index != nil && call.index != nil && *f.Index != *call.index) {
 			continue
 		}
-		if name != "" && call.tool != "" && (name != call.tool || (call.complete() && (f.ID == "" || arguments != ""))) {
+		// The same name again opens a call only after a whole one, and not as a bare echo.
+		if name != "" && call.tool != "" && (name != call.tool || (call.complete() && (call.id == "" || arguments != ""))) {
 			return nil
 		}
 		return call

@@ -58,7 +58,7 @@ const (
 	planLimitWords = `request too large for.*\((tpm|tpd)\)|request too large for.*tokens per`
 	quotaWords     = `insufficient[_ ](quota|balance|credits|funds)|credit balance|per ?day|` +
 		`(daily|weekly|monthly)[\w -]{0,24}(limit|quota)|(usage|spend|spending) limit|out of credits`
-	rateWords = `rate[_ -]?limit|tokens per min|resource_exhausted|throttl|too many tokens,? please wait|` +
+	rateWords = `\brate[_ -]?limit|tokens per min|resource_exhausted|throttl|too many tokens,? please wait|` +
 		`too many requests|overloaded`
 	outputCapWords = `max_(completion_|output_)?tokens\W* (must be less than|is too large: \d+\. this model supports)|` +
 		`maximum (allowed number of )?output tokens|maximum allowed number of output|can only afford|valid range of max_tokens`
@@ -67,9 +67,10 @@ const (
 		`exceeds? (the )?(available )?context (window|limit|size)|exceeds the maximum number of tokens|` +
 		`reduce the length of the messages|max_tokens must be at least 1, got -|trying to keep the first|` +
 		`greater than the context length|context size has been exceeded`
-	authWords      = `api[_ -]?key[\w ]{0,12}(invalid|not valid|expired)|(invalid|incorrect|valid)[_ ](x-)?api[_ -]?key|authentication_error`
-	badInputWords  = `invalid_request|invalid_argument|badrequest|not_found|permission_error|content_filter`
-	windowNumber   = `n_ctx\W+(\d+)|maximum (?:context|prompt|model) length (?:is|of) \(?(\d+)|> (\d+)|with (\d+) maximum|tokens allowed \((\d+)|context length of only (\d+)|input length of (\d+)`
+	authWords     = `api[_ -]?key[\w ]{0,12}(invalid|not valid|expired)|(invalid|incorrect|valid)[_ ](x-)?api[_ -]?key|authentication_error`
+	badInputWords = `invalid_request|invalid_argument|badrequest|not_found|permission_error|content_filter`
+	windowNumber  = `n_ctx\W+(\d+)|maximum (?:context|prompt|model) length (?:is|of) \(?(\d+)|` +
+		`> (\d+)|with (\d+) maximum|tokens allowed \(?(\d+)|context length of only (\d+)|input length of (\d+)`
 	promptNumber   = `n_prompt_tokens\W+(\d+)|too long: (\d+)|context limit: (\d+)|(?:resulted in|contains|request has|keep the first) (\d+)|token count \((\d+)`
 	requestedTotal = `you requested (?:about )?(\d+) tokens`
 	requestedReply = `(\d+) in the (?:completion|output)`
@@ -193,9 +194,9 @@ func isHTML(body string) bool { return strings.HasPrefix(strings.TrimSpace(body)
 // find compiles its pattern on each use, which keeps that work off the path of a run that succeeds.
 func find(pattern, s string) []string { return regexp.MustCompile(pattern).FindStringSubmatch(s) }
 
-// number returns what the one group that matched holds, or zero.
+// number returns what the one group that matched holds, or zero. It reads "8,192" as 8192.
 func number(pattern, s string) int {
-	groups := find(pattern, s)
+	groups := find(pattern, regexp.MustCompile(`(\d),(\d{3})(?:,(\d{3}))?`).ReplaceAllString(s, "$1$2$3"))
 	if groups == nil {
 		return 0
 	}

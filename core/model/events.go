@@ -4,13 +4,17 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 )
 
-// maxResponse bounds what one response may send, so that a runaway server cannot fill memory.
-const maxResponse = 256 << 20
+// These bound what a server may send, so that a runaway one cannot fill memory.
+const (
+	maxResponse = 256 << 20
+	maxLine     = 16 << 20
+)
 
 // events is a response as an SDK can safely read it: well-formed server-sent
 // events, with no keep-alives. An error in the stream becomes the error of Read,
@@ -33,7 +37,7 @@ type events struct {
 func newEvents(x *exchange, resp *http.Response) *events {
 	e := &events{x: x, body: resp.Body}
 	e.lines = bufio.NewScanner(readerFunc(e.receive))
-	e.lines.Buffer(make([]byte, 16<<10), maxResponse)
+	e.lines.Buffer(make([]byte, 16<<10), maxLine)
 	return e
 }
 
@@ -109,8 +113,9 @@ func (e *events) emit(data []byte) error {
 
 func (e *events) finish() error {
 	switch err := e.lines.Err(); {
-	case e.size >= maxResponse:
-		return &Error{Class: Fatal, Message: fmt.Sprintf("%s sent a reply of over %d MiB", e.x.id, maxResponse>>20)}
+	case errors.Is(err, bufio.ErrTooLong):
+		return &Error{Class: Fatal, Message: fmt.Sprintf(
+			"%s sent more than %d MiB in one line or %d MiB in all", e.x.id, maxLine>>20, maxResponse>>20)}
 	case err != nil:
 		return err
 	case e.started || len(e.stray) == 0:

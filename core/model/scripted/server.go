@@ -14,12 +14,12 @@
 package scripted
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -141,20 +141,23 @@ func (s *Server) serve(ctx context.Context, w http.ResponseWriter, r *http.Reque
 
 // send ignores errors in writing, which only mean that the client has left.
 func send(ctx context.Context, w http.ResponseWriter, reply Reply, lines []string) {
-	flush, start := http.NewResponseController(w).Flush, time.Now()
-	pending := bytes.NewBufferString(reply.Body)
+	out, start := bufio.NewWriterSize(w, 32<<10), time.Now()
+	flush := func() {
+		_ = out.Flush()
+		_ = http.NewResponseController(w).Flush()
+	}
+	_, _ = out.WriteString(reply.Body)
 	for i, line := range lines {
-		pending.WriteString(line)
-		pending.WriteString("\n\n")
+		_, _ = out.WriteString(line)
+		_, _ = out.WriteString("\n\n")
 		if reply.PaceMs > 0 {
-			_, _ = io.Copy(w, pending)
-			_ = flush()
+			flush()
 			pause(ctx, start, float64(i+1)*reply.PaceMs)
 		}
 	}
-	_, _ = io.Copy(w, pending)
+	_ = out.Flush()
 	if reply.Stall {
-		_ = flush()
+		flush()
 		<-ctx.Done()
 	}
 }
