@@ -1,0 +1,152 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"glrs/core/model/scripted"
+)
+
+// A job is one thing to measure.
+type job struct {
+	// name is for the -jobs flag, and title for the table.
+	name, title string
+	// only names the agents that can do it. Empty means all.
+	only []string
+	slow bool
+	// figures are those of run's that the table shows.
+	figures []figure
+	// prepare, if set, lays out files once, before the first run.
+	prepare func(*trial) error
+	// run does the job once, and fails unless the agent did all of the work.
+	run func(context.Context, *trial) (figures, error)
+}
+
+func (j job) suits(a agent) bool { return len(j.only) == 0 || slices.Contains(j.only, a.name) }
+
+func jobs() []job {
+	return []job{
+		{name: "version", title: "`--version`", run: version, figures: []figure{wall}},
+		{name: "turn", title: "One turn", run: oneTurn, figures: []figure{wall, toRequest, memory, requestSize}},
+		{name: "extensions", title: "One turn, 10 extensions", only: []string{"glrs", "pi"},
+			prepare: addExtensions, run: turnWithExtensions, figures: []figure{wall, memory}},
+		{name: "steps", title: "200 shell steps, approvals off", slow: true,
+			run: shellSteps(200, false), figures: []figure{wall, cpu, memory}},
+		{name: "guarded", title: "200 shell steps, default approvals", only: []string{"glrs", "pi"}, slow: true,
+			run: shellSteps(200, true), figures: []figure{wall}},
+		{name: "long-turn", title: "2,000 shell steps", only: []string{"glrs"}, slow: true,
+			run: shellSteps(2000, false), figures: []figure{wall, cpu, memory}},
+		{name: "reply", title: "200 KB reply", slow: true, run: longReply, figures: []figure{wall, cpu}},
+		{name: "tui-start", title: "TUI", run: tuiStart, figures: []figure{toTyping}},
+		{name: "tui-idle", title: "TUI, idle for 10 s", slow: true, run: tuiIdle, figures: []figure{cpu, memory}},
+		{name: "tui-stream", title: "TUI, 50 KB streamed over 10 s", slow: true, run: tuiStream, figures: []figure{cpu, wall}},
+		{name: "size", title: "Installation", run: installedSize, figures: []figure{diskSize}},
+	}
+}
+
+// lastWord ends every scripted answer, so that it shows whether all of it arrived.
+const lastWord = "Quokka"
+
+func version(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.execute(ctx, []string{"--version"})
+	if err == nil && o.stdout == "" {
+		err = errors.New("it printed no version")
+	}
+	return o.figures, err
+}
+
+func oneTurn(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.converse(ctx, nil, scripted.Reply{Text: lastWord})
+	return o.figures, err
+}
+
+const extensionCount = 10
+
+func addExtensions(t *trial) error {
+	for i := range extensionCount {
+		n := strconv.Itoa(i)
+		to := filepath.Join(t.home, t.extensions, "greet-"+n+".ts")
+		if err := t.copyOut("testdata/"+t.name+"/extension.ts", to, "$N", n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func turnWithExtensions(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.converse(ctx, nil, scripted.Reply{Text: lastWord})
+	if err != nil {
+		return nil, err
+	}
+	return o.figures, holdsAll(o.requests[0], `"greet_%d"`, 0, extensionCount-1)
+}
+
+func shellSteps(steps int, guarded bool) func(context.Context, *trial) (figures, error) {
+	return func(ctx context.Context, t *trial) (figures, error) {
+		flags := t.unguarded
+		if guarded {
+			flags = nil
+		}
+		// The quotes make the output differ from the command, which is in the request too.
+		step := scripted.Reply{Calls: []scripted.Call{t.shell("echo step'-'{{n}}-ran")}, Repeat: steps}
+		o, err := t.converse(ctx, flags, step, scripted.Reply{Text: lastWord})
+		if err != nil {
+			return nil, err
+		}
+		return o.figures, holdsAll(o.requests[len(o.requests)-1], "step-%d-ran", 1, steps)
+	}
+}
+
+// holdsAll checks that the request holds format with each number from first to last.
+func holdsAll(request *scripted.Request, format string, first, last int) error {
+	body := request.Body()
+	for n := first; n <= last; n++ {
+		if want := fmt.Appendf(nil, format, n); !bytes.Contains(body, want) {
+			return fmt.Errorf("the request lacks %s", want)
+		}
+	}
+	return nil
+}
+
+func longReply(ctx context.Context, t *trial) (figures, error) {
+	text := markdown(200_000)
+	o, err := t.converse(ctx, nil, scripted.Reply{Text: text, Chunk: 20})
+	if got, want := strings.Count(o.stdout, "Section"), strings.Count(text, "Section"); err == nil && got < want {
+		err = fmt.Errorf("it printed %d of %d sections", got, want)
+	}
+	return o.figures, err
+}
+
+// markdown returns about size bytes of the kind that models write.
+func markdown(size int) string {
+	const section = "## Section %[1]d\n\nThe **parser** reads each *line* once, and `scan%[1]d` keeps " +
+		"what the next stage needs, so that a long file costs no more than it must.\n\n" +
+		"- Read the input\n- Check each field\n- Report the first error\n\n" +
+		"```go\nfunc scan%[1]d(lines []string) int {\n\tfor i, line := range lines {\n" +
+		"\t\tif line == \"\" {\n\t\t\treturn i\n\t\t}\n\t}\n\treturn -1\n}\n```\n\n"
+	var text strings.Builder
+	for n := 1; text.Len() < size; n++ {
+		fmt.Fprintf(&text, section, n)
+	}
+	return text.String() + lastWord
+}
+
+func installedSize(_ context.Context, t *trial) (figures, error) {
+	var size int64
+	err := filepath.Walk(t.prefix, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && info.Mode().IsRegular() {
+			size += info.Size()
+		}
+		return err
+	})
+	return figures{diskSize: mib(size)}, err
+}

@@ -1,0 +1,103 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// usage is what a process and its children used.
+type usage struct {
+	Start     time.Time
+	Wall, CPU time.Duration
+	// Memory is resident bytes.
+	Memory int64
+}
+
+// measure runs args[1:] with its output in the file args[0], and prints its usage.
+// It has a small process to itself, because a child's peak memory starts at its parent's.
+func measure(ctx context.Context, args []string) error {
+	stdout, err := os.Create(args[0])
+	if err != nil {
+		return err
+	}
+	defer stdout.Close()
+	stderr, err := os.Create(args[0] + ".errors")
+	if err != nil {
+		return err
+	}
+	defer stderr.Close()
+	cmd := exec.CommandContext(ctx, args[1], args[2:]...)
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = stdout, stderr, &syscall.SysProcAttr{Setsid: true}
+	used := usage{Start: time.Now()}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer endGroup(cmd.Process.Pid)
+	ended := make(chan error)
+	go func() {
+		err := cmd.Wait()
+		used.Wall = time.Since(used.Start)
+		ended <- err
+	}()
+	for sample := time.Tick(25 * time.Millisecond); ; {
+		select {
+		case <-sample:
+			used.Memory = max(used.Memory, treeUsage(cmd.Process.Pid, "").Memory)
+		case err := <-ended:
+			if err != nil {
+				said, _ := os.ReadFile(stderr.Name())
+				return fmt.Errorf("%w\n%s", err, said[max(0, len(said)-1000):])
+			}
+			used.CPU = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+			if system, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+				used.Memory = max(used.Memory, int64(system.Maxrss)<<10) //nolint:unconvert // It has 32 bits on some systems.
+			}
+			return json.NewEncoder(os.Stdout).Encode(used)
+		}
+	}
+}
+
+// endGroup kills what is left of the process group that pid leads.
+func endGroup(pid int) { _ = syscall.Kill(-pid, syscall.SIGKILL) }
+
+// treeUsage sums the CPU time and present memory of pid and its descendants.
+func treeUsage(pid int, parentSize string) (used usage) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return used // It has just ended.
+	}
+	// These are places in proc_pid_stat(5), counted from after the program's name.
+	const firstTime, lastTime, size, resident = 11, 14, 20, 21
+	const tick = 10 * time.Millisecond
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	for _, field := range fields[firstTime : lastTime+1] {
+		ticks, _ := strconv.Atoi(field)
+		used.CPU += time.Duration(ticks) * tick
+	}
+	// Between fork and exec, a child shows its parent's memory as its own.
+	if fields[size] != parentSize {
+		pages, _ := strconv.ParseInt(fields[resident], 10, 64)
+		used.Memory = pages * int64(os.Getpagesize())
+	}
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			id, _ := strconv.Atoi(child)
+			below := treeUsage(id, fields[size])
+			used.CPU, used.Memory = used.CPU+below.CPU, used.Memory+below.Memory
+		}
+	}
+	return used
+}
