@@ -50,10 +50,10 @@ func (a *Agent) turn(ctx context.Context, in Input) TurnEnded {
 	case err == nil:
 		return TurnEnded{Outcome: Done, Text: answer}
 	case ctx.Err() != nil:
-		a.Record(&session.Entry{Type: session.Notice, Message: model.Message{Text: "Interrupted."}})
+		a.note(session.Notice, "Interrupted.")
 		return TurnEnded{Outcome: Interrupted, Text: answer}
 	default:
-		a.Record(&session.Entry{Type: session.Error, Message: model.Message{Text: err.Error()}})
+		a.note(session.Error, err.Error())
 		return TurnEnded{Outcome: Failed, Text: answer, Error: err.Error()}
 	}
 }
@@ -93,6 +93,11 @@ func (a *Agent) steps(ctx context.Context, in Input) (answer string, err error) 
 			return answer, err
 		}
 	}
+}
+
+// note logs something for the user alone.
+func (a *Agent) note(kind session.Type, text string) {
+	a.Record(&session.Entry{Type: kind, Message: model.Message{Text: text}})
 }
 
 // hear logs a message of the user's.
@@ -142,6 +147,9 @@ func (a *Agent) reply(ctx context.Context, step int) (model.Reply, error) {
 	}
 	e.Message, e.ElapsedMs, e.ThoughtMs = reply.Message, time.Since(start).Milliseconds(), thought.Milliseconds()
 	a.Record(e)
+	if reply.Warning != "" {
+		a.note(session.Notice, reply.Warning)
+	}
 	return reply, err
 }
 

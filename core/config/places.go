@@ -1,0 +1,70 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Places are the folders that glrs reads and writes.
+type Places struct {
+	// Root is the project: the top of the git work tree, or else where glrs started.
+	Root string `json:"root"`
+	// Cwd is where glrs started.
+	Cwd  string `json:"cwd"`
+	Home string `json:"home"`
+	// Config holds the user's config.json and extensions.
+	Config string `json:"config"`
+	// Agents holds what the user shares between coding agents.
+	Agents string `json:"agents"`
+	// Data holds sessions and trust.
+	Data string `json:"data"`
+	// Cache holds what can be made again.
+	Cache string `json:"cache"`
+}
+
+// Locate finds the places for a run that starts in dir.
+func Locate(dir string) (Places, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Places{}, fmt.Errorf("cannot find the home folder: %w", err)
+	}
+	cwd, err := filepath.Abs(dir)
+	if err == nil {
+		cwd, err = filepath.EvalSymlinks(cwd)
+	}
+	if err != nil {
+		return Places{}, fmt.Errorf("cannot use the working directory: %w", err)
+	}
+	configs := cmp.Or(absolute("XDG_CONFIG_HOME"), absolute("APPDATA"), filepath.Join(home, ".config"))
+	return Places{
+		Root:   rootOf(cwd),
+		Cwd:    cwd,
+		Home:   home,
+		Config: cmp.Or(absolute("GLRS_CONFIG_HOME"), filepath.Join(configs, "glrs")),
+		Agents: filepath.Join(configs, "agents"),
+		Data:   filepath.Join(cmp.Or(absolute("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "glrs"),
+		Cache:  filepath.Join(cmp.Or(absolute("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "glrs"),
+	}, nil
+}
+
+// absolute returns the folder that a variable names. A relative one is
+// ignored, as XDG asks: it would make a project's files count as the user's.
+func absolute(variable string) string {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return dir
+	}
+	return ""
+}
+
+func rootOf(cwd string) string {
+	for dir := cwd; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return cwd
+		}
+	}
+}

@@ -1,0 +1,117 @@
+// Package schema checks JSON values against JSON Schema, for config files and
+// for tools' input, and says in plain words what is wrong and where.
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+)
+
+// A Schema is a compiled JSON Schema.
+type Schema struct{ compiled *jsonschema.Schema }
+
+// Compile reads a schema that stands alone: it may not refer to files or URLs.
+func Compile(source []byte) (*Schema, error) {
+	const name = "glrs:///schema"
+	compiler := jsonschema.NewCompiler()
+	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
+		return nil, fmt.Errorf("it refers to %s, which is outside it", url)
+	}
+	if err := compiler.AddResource(name, bytes.NewReader(source)); err != nil {
+		return nil, err
+	}
+	compiled, err := compiler.Compile(name)
+	var invalid *jsonschema.SchemaError
+	if errors.As(err, &invalid) {
+		err = problemsOf(invalid.Err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("not a usable JSON Schema: %w", err)
+	}
+	return &Schema{compiled}, nil
+}
+
+// Check validates a value as encoding/json decodes it. What is wrong with the
+// value comes back as [Problems].
+func (s *Schema) Check(value any) error {
+	return problemsOf(s.compiled.Validate(value))
+}
+
+// Keys lists the properties that the schema names for an object.
+func (s *Schema) Keys() (keys []string) {
+	for key := range s.resolved().Properties {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// Of returns the schema of an object's property, or nil if it may be anything.
+func (s *Schema) Of(key string) *Schema {
+	if named := s.resolved().Properties[key]; named != nil {
+		return &Schema{named}
+	}
+	if other, ok := s.resolved().AdditionalProperties.(*jsonschema.Schema); ok {
+		return &Schema{other}
+	}
+	return nil
+}
+
+func (s *Schema) resolved() *jsonschema.Schema {
+	if s.compiled.Ref != nil {
+		return s.compiled.Ref
+	}
+	return s.compiled
+}
+
+// A Problem is one thing wrong with a value.
+type Problem struct {
+	// Pointer is the JSON Pointer of the part at fault.
+	Pointer string
+	Message string
+}
+
+func (p Problem) Error() string {
+	if p.Pointer == "" {
+		return p.Message
+	}
+	return strings.ReplaceAll(p.Pointer[1:], "/", ".") + ": " + p.Message
+}
+
+// Problems are the first few things wrong with a value, in a fixed order.
+type Problems []Problem
+
+const maxProblems = 5
+
+func (ps Problems) Error() string {
+	messages := make([]string, len(ps))
+	for i, p := range ps {
+		messages[i] = p.Error()
+	}
+	return strings.Join(messages, "; ")
+}
+
+func problemsOf(err error) error {
+	var invalid *jsonschema.ValidationError
+	if !errors.As(err, &invalid) {
+		return err
+	}
+	problems := leaves(invalid)
+	slices.SortStableFunc(problems, func(a, b Problem) int { return strings.Compare(a.Pointer, b.Pointer) })
+	return problems[:min(len(problems), maxProblems)]
+}
+
+func leaves(err *jsonschema.ValidationError) (problems Problems) {
+	if len(err.Causes) == 0 {
+		return Problems{{err.InstanceLocation, err.Message}}
+	}
+	for _, cause := range err.Causes {
+		problems = append(problems, leaves(cause)...)
+	}
+	return problems
+}
