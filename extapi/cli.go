@@ -1,0 +1,103 @@
+package extapi
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"glrs/core/text"
+)
+
+func cliMembers() group {
+	return group{
+		"cli": method(func(c call) any {
+			c.suite.subcommands.claim(c, Subcommand{entryOf(c, "")})
+			return nil
+		}),
+		"flag": method(func(c call) any {
+			c.suite.flags.claim(c, FlagSpec{entryOf(c, "--"), c.arg(1, "spec").field("boolean").truthy()})
+			return nil
+		}),
+		"stdin": method(func(c call) any {
+			return c.rt.Async(func(context.Context) (any, error) {
+				if c.host.options.Stdin == nil {
+					return "", nil
+				}
+				return c.host.options.Stdin()
+			})
+		}),
+	}
+}
+
+// An entry is something with a name that the user can type.
+type entry struct {
+	Name        string
+	Description string
+	// Extension is the name of the one that registered it.
+	Extension string
+	run       callback
+}
+
+func (e entry) key() string { return e.Name }
+
+// entryOf reads a (name, spec) pair. Names are typed in any case, with prefix before them.
+func entryOf(c call, prefix string) entry {
+	name, spec := c.arg(0, "name"), c.arg(1, "spec").object()
+	e := entry{
+		Name:        strings.ToLower(strings.TrimPrefix(name.str(), prefix)),
+		Description: strings.Join(strings.Fields(text.Clean(spec.field("description").strOr(""))), " "),
+		Extension:   c.name,
+		run:         spec.field("run").function(),
+	}
+	untypable := func(r rune) bool { return r == '/' || r == '=' || unicode.IsSpace(r) || unicode.IsControl(r) }
+	if e.Name == "" || e.Name[0] == '-' || strings.ContainsFunc(e.Name, untypable) {
+		name.mustBe(fmt.Sprintf("one word, with no / or = (it is %q)", name.str()))
+	}
+	return e
+}
+
+// A Subcommand is a word after `glrs` that an extension answers to.
+type Subcommand struct{ entry }
+
+// Run hands extensions their flags, and runs the subcommand to its end.
+func (s Subcommand) Run(ctx context.Context, flags []Flag, args []string) error {
+	if err := s.run.ext.suite.runFlags(ctx, flags); err != nil {
+		return err
+	}
+	if err := s.run.await(ctx, nil, append([]string{}, args...)); err != nil {
+		return fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return nil
+}
+
+// Subcommands lists what extensions have added to the command line.
+func (h *Host) Subcommands() []Subcommand { return h.suite().subcommands.winners() }
+
+// A FlagSpec is a flag that an extension takes.
+type FlagSpec struct {
+	entry
+	// Boolean says that the next word is not the flag's value.
+	Boolean bool
+}
+
+// A Flag is one that the user gave.
+type Flag struct{ Name, Value string }
+
+// Flags lists the flags that extensions take.
+func (h *Host) Flags() []FlagSpec { return h.suite().flags.winners() }
+
+// runFlags hands each flag to its extension. One that is refused stops the
+// run, which would otherwise not be the run that was asked for.
+func (s *suite) runFlags(ctx context.Context, flags []Flag) error {
+	for _, flag := range flags {
+		spec := s.flags.find(flag.Name)
+		if spec == nil {
+			continue
+		}
+		if err := spec.value.run.patiently(ctx, nil, flag.Value); err != nil {
+			return &UsageError{fmt.Errorf("--%s: %w", flag.Name, err)}
+		}
+	}
+	return nil
+}

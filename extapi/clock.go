@@ -1,0 +1,78 @@
+package extapi
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// The time limits, unless the config gives others.
+const (
+	handlerTimeout = time.Minute
+	toolTimeout    = 10 * time.Minute
+)
+
+func milliseconds(configured float64, fallback time.Duration) time.Duration {
+	if configured == 0 {
+		return fallback
+	}
+	const aYear = 365 * 24 * 3600 * 1000
+	return time.Duration(min(configured, aYear) * float64(time.Millisecond))
+}
+
+// timedOut is the cause with which a clock ends a context.
+type timedOut struct{ after time.Duration }
+
+func (t timedOut) Error() string { return fmt.Sprintf("timed out after %gs", t.after.Seconds()) }
+
+// A clock measures time limits. It stands still while an extension waits for
+// the user or for a model, since that time is not the extension's.
+type clock struct {
+	mu      sync.Mutex
+	waits   int
+	since   time.Time     // when it last stopped
+	stopped time.Duration // before that
+}
+
+// pause stops the clock until resume is called.
+func (c *clock) pause() (resume func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.waits++; c.waits == 1 {
+		c.since = time.Now()
+	}
+	return sync.OnceFunc(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.waits--; c.waits == 0 {
+			c.stopped += time.Since(c.since)
+		}
+	})
+}
+
+func (c *clock) now() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.waits > 0 {
+		return c.since.Add(-c.stopped)
+	}
+	return time.Now().Add(-c.stopped)
+}
+
+// limit returns a context that ends with [timedOut] once the clock has run for d.
+func (c *clock) limit(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	deadline := c.now().Add(d)
+	go func() {
+		for left := d; left > 0; left = deadline.Sub(c.now()) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(max(left, 50*time.Millisecond)):
+			}
+		}
+		cancel(timedOut{d})
+	}()
+	return ctx, func() { cancel(nil) }
+}

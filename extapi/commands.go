@@ -1,0 +1,100 @@
+package extapi
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"glrs/core"
+	"glrs/core/text"
+)
+
+func commandMembers() group {
+	return group{"command": method(func(c call) any {
+		waits := c.arg(1, "spec").field("duringTurn").isFalse()
+		c.suite.commands.claim(c, Command{entryOf(c, "/"), !waits})
+		return nil
+	})}
+}
+
+// A Command is a slash command.
+type Command struct {
+	entry
+	// DuringTurn says that it may run while the agent works.
+	DuringTurn bool
+}
+
+// Commands lists the slash commands.
+func (h *Host) Commands() []Command {
+	if s := h.present(); s != nil {
+		return s.commands.winners()
+	}
+	return nil
+}
+
+// Submit takes a line that the user entered. It returns when a command has run
+// or a message is queued; what comes of either arrives as events.
+func (h *Host) Submit(ctx context.Context, line string, steer bool) {
+	var err error
+	if name, args, ok := commandIn(line); ok {
+		err = h.runCommand(ctx, name, args)
+	} else if strings.TrimSpace(line) == "" {
+		h.Agent.Release()
+	} else {
+		err = h.hear(ctx, core.Input{Text: line, Steer: steer})
+	}
+	if err != nil && ctx.Err() == nil {
+		h.warn(err)
+	}
+}
+
+// commandIn splits a line that is a command. A path such as /usr/bin is not one.
+func commandIn(line string) (name, args string, ok bool) {
+	words := strings.Fields(line)
+	if !strings.HasPrefix(line, "/") || words[0] == "/" || strings.Contains(words[0][1:], "/") {
+		return "", "", false
+	}
+	return strings.ToLower(words[0][1:]), strings.TrimSpace(line[len(words[0]):]), true
+}
+
+func (h *Host) runCommand(ctx context.Context, name, args string) error {
+	found := h.suite().commands.find(name)
+	if found == nil {
+		var known []string
+		for _, command := range h.Commands() {
+			known = append(known, "/"+command.Name)
+		}
+		return fmt.Errorf("there is no command /%s%s", name, text.Suggest("/"+name, known))
+	}
+	if !found.value.DuringTurn && !h.Agent.Idle() {
+		return fmt.Errorf("/%s has to wait until the turn ends", name)
+	}
+	if err := found.value.run.await(ctx, nil, args); err != nil {
+		return fmt.Errorf("/%s failed: %w", name, err)
+	}
+	return nil
+}
+
+// hear queues a typed message, unless an input handler swallows it.
+func (h *Host) hear(ctx context.Context, in core.Input) error {
+	swallowed := false
+	err := h.suite().consult(ctx, userInput, func() any { return fields{"text": in.Text} }, func(result arg) bool {
+		if result.isString() {
+			in.Text = result.str()
+		} else if result.isObject() {
+			in.Text = result.field("text").strOr(in.Text)
+			if behaviour := result.field("streamingBehavior").strOr(""); behaviour != "" {
+				in.Steer = behaviour == "steer"
+			}
+		}
+		swallowed = result.isFalse()
+		return swallowed
+	})
+	if err != nil {
+		return fmt.Errorf("the message was not sent: %w", err)
+	}
+	if !swallowed {
+		h.Agent.Send(in)
+	}
+	return nil
+}

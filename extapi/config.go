@@ -1,0 +1,109 @@
+package extapi
+
+import (
+	"maps"
+	"slices"
+
+	"glrs/core/config"
+	"glrs/core/model"
+	"glrs/core/schema"
+)
+
+func configMembers() group {
+	return group{
+		"config": method(func(c call) any {
+			for name, settings := range c.host.Config().Extensions.Settings {
+				if canonical(name) == c.name {
+					return settings
+				}
+			}
+			return nil
+		}),
+		"settings": method(func(c call) any { return c.host.Config().Settings }),
+		"setting":  method(ownSetting),
+	}
+}
+
+// setup is the config in force, and what is built from it.
+type setup struct {
+	layers config.Layers
+	config *config.Config
+	models *model.Client
+}
+
+// Config returns the config in force.
+func (h *Host) Config() *config.Config { return h.setup.Load().config }
+
+// configure reads the config files afresh.
+func (h *Host) configure() error {
+	layers, err := config.Read(h.Places)
+	if err != nil {
+		return err
+	}
+	for _, layer := range layers {
+		layer.Trusted = layer.Trusted || h.trust.Trusts(layer.File, layer.Digest)
+	}
+	merged, err := layers.Merge()
+	if err != nil {
+		return err
+	}
+	h.setup.Store(&setup{layers, merged, model.NewClient(merged.Providers)})
+	return nil
+}
+
+// A setting is a top-level config key that an extension owns.
+type setting struct {
+	key    string
+	schema *schema.Schema // nil if no file sets the key
+	// harmless are the dotted paths that an untrusted project may set.
+	harmless []string
+}
+
+func ownSetting(c call) any {
+	owned := setting{key: c.arg(0, "key").str()}
+	var options struct {
+		Untrusted []string `json:"untrusted"`
+	}
+	c.arg(2, "options").decodeIfGiven(&options)
+	owned.harmless = options.Untrusted
+
+	found := []fields{}
+	for _, layer := range c.host.setup.Load().layers {
+		if !layer.Sets(owned.key) {
+			continue
+		}
+		var err error
+		if owned.schema == nil {
+			owned.schema, err = schema.Compile(c.arg(1, "schema").object().json())
+			c.check(err)
+		}
+		if err = layer.Check(owned.key, owned.schema); err != nil {
+			c.suite.refuse(err)
+			c.check(err)
+		}
+		if values, _ := layer.Values(owned.harmless); values[owned.key] != nil {
+			found = append(found, fields{"file": layer.File, "scope": layer.Scope, "value": values[owned.key]})
+		}
+	}
+	c.suite.settings.add(c.extension, owned)
+	return found
+}
+
+// reviewConfig warns of misspelt keys, and returns the keys that are withheld
+// from each untrusted file. It needs the extensions loaded, as they own keys too.
+func (s *suite) reviewConfig() map[*config.Layer][]string {
+	harmless, owned := slices.Clone(config.Harmless), map[string]*schema.Schema{}
+	for _, one := range s.settings.all() {
+		harmless = append(harmless, one.value.harmless...)
+		owned[one.value.key] = one.value.schema
+	}
+	withheld := map[*config.Layer][]string{}
+	for _, layer := range s.host.setup.Load().layers {
+		for _, misspelt := range layer.Misspelt(owned) {
+			s.host.warn(misspelt)
+		}
+		_, withheld[layer] = layer.Values(harmless)
+	}
+	maps.DeleteFunc(withheld, func(_ *config.Layer, keys []string) bool { return len(keys) == 0 })
+	return withheld
+}

@@ -1,0 +1,153 @@
+package extapi
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/dop251/goja"
+
+	"glrs/core"
+	"glrs/core/session"
+	"glrs/core/text"
+)
+
+// An event is something that g.on can subscribe to.
+type event int
+
+const (
+	sessionStart event = iota
+	sessionShutdown
+	sessionEnd
+	userInput
+	turnStart
+	beforeAgentStart
+	agentStart
+	beforeRequest
+	messageDelta
+	reasoningEnd
+	stepUsage
+	toolCall
+	toolStart
+	toolEnd
+	agentEnd
+	turnEnd
+	agentIdle
+	turnError
+	modelSelect
+	eventCount
+)
+
+var eventNames = [eventCount]string{
+	sessionStart:     "session_start",
+	sessionShutdown:  "session_shutdown",
+	sessionEnd:       "session_end",
+	userInput:        "input",
+	turnStart:        "turn_start",
+	beforeAgentStart: "before_agent_start",
+	agentStart:       "agent_start",
+	beforeRequest:    "before_request",
+	messageDelta:     "message",
+	reasoningEnd:     "reasoning",
+	stepUsage:        "usage",
+	toolCall:         "tool_call",
+	toolStart:        "tool_start",
+	toolEnd:          "tool_end",
+	agentEnd:         "agent_end",
+	turnEnd:          "turn_end",
+	agentIdle:        "idle",
+	turnError:        "error",
+	modelSelect:      "model_select",
+}
+
+func (ev event) handler() string { return eventNames[ev] + " handler failed" }
+
+func eventMembers() group {
+	return group{"on": method(func(c call) any {
+		name, handler := c.arg(0, "event").str(), c.arg(1, "handler").function()
+		switch ev := event(slices.Index(eventNames[:], name)); ev {
+		case -1:
+			c.check(fmt.Errorf("there is no event %q%s", name, text.Suggest(name, eventNames[:])))
+		case toolCall:
+			c.addGuard(&c.suite.handlers[ev], handler)
+		default:
+			c.suite.handlers[ev].add(c.extension, handler)
+		}
+		return nil
+	})}
+}
+
+// handled reports whether anything listens, so that an event need not be built.
+func (s *suite) handled(ev event) bool { return len(s.handlers[ev].all()) > 0 }
+
+// consult puts an event to its handlers in order, until answer says that the
+// matter is settled. payload and answer run on the loop, so each handler sees
+// what the earlier ones changed. A handler that fails ends it with an error,
+// and the caller must then refuse what it was about to do.
+func (s *suite) consult(ctx context.Context, ev event, payload func() any, answer func(result arg) (settled bool)) error {
+	for _, handler := range s.handlers[ev].all() {
+		settled := false
+		err := handler.value.patiently(ctx, func(result arg) { settled = answer(result) },
+			func() goja.Value { return s.rt.Value(payload()) })
+		if err != nil {
+			return handler.ext.blame(ev.handler(), err)
+		}
+		if settled {
+			break
+		}
+	}
+	return nil
+}
+
+// tell gives an event to its handlers in order, and waits for each. One that
+// fails is reported, and the others still run.
+func (s *suite) tell(ctx context.Context, ev event, payload any) {
+	for _, handler := range s.handlers[ev].all() {
+		if err := handler.value.patiently(ctx, nil, payload); err != nil {
+			handler.ext.report(ev.handler(), err)
+		}
+	}
+}
+
+// notify is tell without the waiting.
+func (s *suite) notify(ev event, payload any) {
+	for _, handler := range s.handlers[ev].all() {
+		handler.ext.scope.Post(func() {
+			if _, err := handler.value.now(payload); err != nil {
+				handler.ext.report(ev.handler(), err)
+			}
+		})
+	}
+}
+
+// observe passes the agent's events on to the handlers that only watch.
+func (h *Host) observe(e core.Event) {
+	s := h.present()
+	if s == nil {
+		return
+	}
+	switch e := e.(type) {
+	case core.Delta:
+		if s.handled(messageDelta) {
+			kind := "text"
+			if e.Reasoning {
+				kind = "reasoning"
+			}
+			s.notify(messageDelta, fields{"kind": kind, "text": e.Text})
+		}
+	case core.Logged:
+		if e.Type != session.Assistant {
+			return
+		}
+		if e.Reasoning != "" {
+			s.notify(reasoningEnd, fields{"text": e.Reasoning, "elapsedMs": e.ThoughtMs})
+		}
+		if u := e.Usage; u != nil {
+			usage := fields{"input": u.Input, "output": u.Output, "cached": u.Cached, "contextTokens": u.Input}
+			if u.Cost > 0 {
+				usage["cost"] = u.Cost
+			}
+			s.notify(stepUsage, usage)
+		}
+	}
+}

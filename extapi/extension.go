@@ -1,0 +1,169 @@
+package extapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"glrs/runtime"
+)
+
+// An extension is one loaded instance of a source.
+type extension struct {
+	source
+	host  *Host
+	suite *suite
+	rt    *runtime.Runtime
+	scope *runtime.Scope
+	// rank is its place in the order: the lowest goes first and wins a name.
+	rank   int
+	module *runtime.Module
+	took   time.Duration
+
+	mu       sync.Mutex
+	undo     []func()
+	reported map[string]bool
+}
+
+// setUp evaluates the module and calls its default export with a `g` of its own.
+func (e *extension) setUp(ctx context.Context) error {
+	start := time.Now()
+	defer func() { e.took = time.Since(start) }()
+	var setup callback
+	load := callback{ext: e, fn: func(goja.Value, ...goja.Value) (goja.Value, error) { return e.scope.Load(e.module) }}
+	err := load.patiently(ctx, func(exports arg) {
+		if export := exports.field("default"); export.isFunction() {
+			setup = export.function()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if setup.fn == nil {
+		return fmt.Errorf("%s: the default export must be a function, such as `export default (g) => {}`", e.origin())
+	}
+	return setup.patiently(ctx, nil, func() goja.Value { return e.host.members.bind(e, "g") })
+}
+
+// onClose has undo called when the extension is unloaded.
+func (e *extension) onClose(undo func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.undo = append(e.undo, undo)
+}
+
+// close takes away the extension's timers and all that it registered.
+func (e *extension) close() {
+	e.scope.Close()
+	e.mu.Lock()
+	undo := e.undo
+	e.undo = nil
+	e.mu.Unlock()
+	for _, f := range undo {
+		f()
+	}
+}
+
+// blame names the extension in an error of its making.
+func (e *extension) blame(what string, err error) error {
+	return fmt.Errorf("[extension %s] %s: %w", e.name, what, err)
+}
+
+// report tells the user of a fault in the extension, once however often it recurs.
+func (e *extension) report(what string, err error) {
+	if errors.Is(err, context.Canceled) || errors.Is(err, runtime.ErrStopped) || errors.Is(err, runtime.ErrClosed) {
+		return
+	}
+	err = e.blame(what, err)
+	e.mu.Lock()
+	repeated := e.reported[err.Error()]
+	e.reported[err.Error()] = true
+	e.mu.Unlock()
+	if !repeated {
+		e.host.warn(err)
+	}
+}
+
+// A registry holds one kind of thing that extensions register, by the
+// extensions' order and then by age. It is safe from any goroutine.
+type registry[T any] struct {
+	mu    sync.Mutex
+	items []*registered[T] // replaced, never changed
+}
+
+type registered[T any] struct {
+	ext   *extension
+	value T
+}
+
+// add registers value until remove is called or the extension is unloaded.
+func (r *registry[T]) add(e *extension, value T) (remove func()) {
+	item := &registered[T]{e, value}
+	remove = func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.items = slices.DeleteFunc(slices.Clone(r.items), func(other *registered[T]) bool { return other == item })
+	}
+	e.onClose(remove)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	at := len(r.items)
+	for at > 0 && r.items[at-1].ext.rank > e.rank {
+		at--
+	}
+	r.items = slices.Insert(slices.Clip(r.items), at, item)
+	return remove
+}
+
+func (r *registry[T]) all() []*registered[T] {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.items
+}
+
+// names is a registry in which the first to hold a name wins it.
+type names[T interface{ key() string }] struct{ registry[T] }
+
+// claim is add, and tells the user when a name is already taken. Replacing
+// something first-party is a choice and not a clash, so that passes in silence.
+func (n *names[T]) claim(c call, value T) (remove func()) {
+	holder := n.find(value.key())
+	remove = n.add(c.extension, value)
+	if holder != nil {
+		winner, loser := holder.ext, c.extension
+		if loser.rank < winner.rank {
+			winner, loser = loser, winner
+		}
+		if !loser.firstParty() {
+			loser.report(c.member, fmt.Errorf("%q is shadowed: %s has that name", value.key(), winner.name))
+		}
+	}
+	return remove
+}
+
+// find returns the winner of a name, or nil.
+func (n *names[T]) find(key string) *registered[T] {
+	for _, item := range n.all() {
+		if item.value.key() == key {
+			return item
+		}
+	}
+	return nil
+}
+
+// winners returns the winner of each name.
+func (n *names[T]) winners() (values []T) {
+	taken := map[string]bool{}
+	for _, item := range n.all() {
+		if key := item.value.key(); !taken[key] {
+			taken[key] = true
+			values = append(values, item.value)
+		}
+	}
+	return values
+}

@@ -1,0 +1,109 @@
+package extapi
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"glrs/core/text"
+)
+
+// gate is the extension that counts as a guard even if it has never loaded.
+const gate = "approvals"
+
+// lostGuards are the extensions that guarded tool calls when they last loaded,
+// and have not loaded now. No tool runs without them until the user agrees.
+type lostGuards struct {
+	mu    sync.Mutex
+	names []string
+}
+
+func (l *lostGuards) err() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.names) == 0 {
+		return nil
+	}
+	return fmt.Errorf("no tool may run, as an extension that guards tool calls is not loaded: %s. "+
+		"Mend or trust it, or list it in extensions.disable", strings.Join(l.names, ", "))
+}
+
+// accountForGuards notes on disk which extensions guard, and finds the lost
+// ones among those that are absent.
+func (s *suite) accountForGuards(absent []source) {
+	for _, src := range absent {
+		if isFile(s.host.guardMark(src)) || src.name == gate && !slices.Contains(s.untrusted, src) {
+			s.lost.names = append(s.lost.names, src.name)
+		}
+	}
+	for _, e := range s.all() {
+		e.markGuard()
+	}
+}
+
+// addGuard registers a guard, or a handler that can block calls.
+func (c call) addGuard(to *registry[callback], guard callback) {
+	to.add(c.extension, guard)
+	if c.host.present() == c.suite {
+		c.markGuard()
+	}
+}
+
+// markGuard records whether the extension guards, for a run in which it fails to load.
+func (e *extension) markGuard() {
+	if e.firstParty() {
+		return
+	}
+	own := func(guard *registered[callback]) bool { return guard.ext == e }
+	guards := slices.ContainsFunc(e.suite.guards.all(), own) || slices.ContainsFunc(e.suite.handlers[toolCall].all(), own)
+	mark := e.host.guardMark(e.source)
+	var err error
+	switch marked := isFile(mark); {
+	case marked && !guards:
+		err = os.Remove(mark)
+	case guards && !marked:
+		if err = os.MkdirAll(filepath.Dir(mark), 0o700); err == nil {
+			err = os.WriteFile(mark, []byte(e.origin()+"\n"), 0o600)
+		}
+	}
+	if err != nil {
+		e.report("cannot record whether it guards", err)
+	}
+}
+
+func (h *Host) guardMark(src source) string {
+	sum := sha256.Sum256([]byte(src.origin()))
+	return filepath.Join(h.Places.Data, "guards", fmt.Sprintf("%x", sum[:12]))
+}
+
+// withoutLostGuards returns nil if no guard is lost, or the user agrees to go on.
+func (s *suite) withoutLostGuards(ctx context.Context) error {
+	lost := s.lost.err()
+	if lost == nil {
+		return nil
+	}
+	if s.host.surface == nil {
+		s.host.exitCode.Store(2)
+		return lost
+	}
+	answer, _ := s.host.ask(ctx, Question{
+		Title: "Run tools without a guard?",
+		Body:  text.Lines(lost.Error(), text.Warning),
+		Choices: []Choice{
+			{Value: "no", Label: "No, refuse this call", Key: "n"},
+			{Value: "yes", Label: "Yes, until the next reload", Key: "y"},
+		},
+	})
+	if answer == nil || answer.Value != "yes" {
+		return lost
+	}
+	s.lost.mu.Lock()
+	defer s.lost.mu.Unlock()
+	s.lost.names = nil
+	return nil
+}

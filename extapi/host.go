@@ -1,0 +1,221 @@
+// Package extapi is the `g` object that extensions get, and the [Host] that
+// joins extensions to the turn loop. glrs.d.ts is the contract.
+//
+// A surface makes a Host with [New], subscribes to its Agent, and calls Load
+// and Start. From there it only submits input and draws events.
+//
+// Each group of members has a file, listed in members.go. A member runs on the
+// JavaScript loop and must not wait there. What it registers goes into the
+// [suite], where the host's own goroutines find it and call back through the loop.
+package extapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"glrs/core"
+	"glrs/core/config"
+	"glrs/core/session"
+	"glrs/core/text"
+	"glrs/core/trust"
+	"glrs/runtime"
+)
+
+// Mode is the kind of run, as g.mode gives it.
+type Mode string
+
+// The kinds of run.
+const (
+	Interactive Mode = "tui"
+	Print       Mode = "print"
+	CLI         Mode = "cli"
+)
+
+// Options describe the run that a host serves.
+type Options struct {
+	// Dir is where the run starts.
+	Dir  string
+	Mode Mode
+	// ReadOnly withholds every tool that may change something.
+	ReadOnly bool
+	// Trust trusts the whole project for this run.
+	Trust bool
+	// Model overrides the configured model.
+	Model string
+
+	// Resume is the id of a session to carry on. Continue picks the project's latest.
+	Resume   string
+	Continue bool
+	// NoSession keeps the conversation off the disk.
+	NoSession bool
+
+	// Stdin returns what was piped to glrs. It may be nil.
+	Stdin func() (string, error)
+}
+
+// A Surface is what a host needs of its user, beyond showing them events.
+type Surface interface {
+	// Ask puts a question to the user, and returns nil if they dismiss it.
+	// The host asks one question at a time.
+	Ask(ctx context.Context, q Question) (*Answer, error)
+}
+
+// A UsageError is a fault in how glrs was started or set up.
+type UsageError struct{ Err error }
+
+func (e *UsageError) Error() string { return e.Err.Error() }
+func (e *UsageError) Unwrap() error { return e.Err }
+
+// A Host runs one conversation and the extensions around it.
+type Host struct {
+	Agent  *core.Agent
+	Places config.Places
+
+	options  Options
+	surface  Surface // nil when nobody can be asked
+	trust    *trust.Project
+	compiler *runtime.Compiler
+	members  group
+	clock    clock
+	asking   chan struct{} // holds the one question that is open
+	setup    atomic.Pointer[setup]
+	system   atomic.Pointer[string] // the system prompt of the running turn
+	started  atomic.Bool
+	exitCode atomic.Int32
+
+	// ctx ends when the host closes.
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu      sync.Mutex
+	loaded  *suite
+	loading chan struct{}   // open while the suite is being replaced
+	stopped map[string]bool // extensions that the watchdog stopped, by origin
+	flags   []Flag
+	choice  choice
+}
+
+// New reads the config and opens the session. It runs no extension.
+func New(options Options) (*Host, error) {
+	places, err := config.Locate(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{
+		Places:   places,
+		options:  options,
+		trust:    openTrust(places),
+		compiler: runtime.NewCompiler(filepath.Join(places.Cache, "extensions")),
+		members:  members(),
+		asking:   make(chan struct{}, 1),
+		stopped:  map[string]bool{},
+	}
+	if options.Trust {
+		h.trust.Lend()
+	}
+	if err := h.configure(); err != nil {
+		return nil, err
+	}
+	log, err := h.openLog()
+	if err != nil {
+		return nil, err
+	}
+	h.ctx, h.cancel = context.WithCancel(context.Background())
+	h.Agent = core.New(&turns{Host: h}, log, core.Options{
+		SteerAll:    h.Config().SteeringMode == "all",
+		FollowUpAll: h.Config().FollowUpMode == "all",
+	})
+	h.Agent.Subscribe(h.observe)
+	return h, nil
+}
+
+// Sessions returns the store of this user's sessions.
+func (h *Host) Sessions() session.Store {
+	return session.Store{Dir: filepath.Join(h.Places.Data, "sessions")}
+}
+
+func (h *Host) openLog() (log *session.Log, err error) {
+	id := h.options.Resume
+	switch {
+	case h.options.NoSession || h.options.Mode == CLI:
+		return session.New(h.Places.Root), nil
+	case h.options.Continue:
+		id, err = h.Sessions().Latest(h.Places.Root)
+	case id == "":
+		return h.Sessions().Create(h.Places.Root), nil
+	}
+	if err == nil {
+		log, err = h.Sessions().Open(id)
+	}
+	if errors.Is(err, session.ErrNotFound) {
+		err = &UsageError{err}
+	}
+	return log, err
+}
+
+// Load runs the extensions' setup. The surface is nil if nobody can be asked.
+// An extension that fails is reported and skipped; the error is for a config
+// that an extension refuses.
+func (h *Host) Load(ctx context.Context, surface Surface) error {
+	h.surface = surface
+	if err := h.replace(ctx); err != nil {
+		return err
+	}
+	if granted, err := h.offerTrust(ctx); !granted || err != nil {
+		return err
+	}
+	return h.Reload(ctx)
+}
+
+// Start hands extensions their flags and opens the session to them. A headless
+// run that could not do its job safely, or at all, fails here.
+func (h *Host) Start(ctx context.Context, flags []Flag) error {
+	if log := h.Agent.Log(); len(log.Damaged) > 0 {
+		h.warn(fmt.Errorf("%s:%d: skipped %d damaged line(s); the rest of the session is intact",
+			log.Path(), log.Damaged[0], len(log.Damaged)))
+	} else if log.Root != "" && log.Root != h.Places.Root {
+		h.warn(fmt.Errorf("this session began in %s, and goes on in %s", log.Root, h.Places.Root))
+	}
+	if err := h.suite().lost.err(); err != nil && h.surface == nil {
+		return &UsageError{err}
+	}
+	h.mu.Lock()
+	h.flags = flags
+	h.mu.Unlock()
+	h.started.Store(true)
+	if err := h.suite().start(ctx, flags); err != nil {
+		return err
+	}
+	if _, err := h.Model(); err != nil && h.options.Mode == Print {
+		return &UsageError{err}
+	}
+	return nil
+}
+
+// ExitCode returns the status that extensions asked the run to end with, or 0.
+func (h *Host) ExitCode() int { return int(h.exitCode.Load()) }
+
+// Close ends the turn, gives extensions their closing events and frees the
+// session. Its error says if part of the session could not be saved.
+func (h *Host) Close() error {
+	h.Agent.Close()
+	if h.started.Swap(false) {
+		for _, event := range []event{sessionShutdown, sessionEnd} {
+			h.suite().tell(h.ctx, event, fields{"root": h.Places.Root})
+		}
+	}
+	h.cancel()
+	if s := h.suite(); s != nil {
+		s.rt.Close()
+	}
+	return h.Agent.Log().Close()
+}
+
+// warn tells the user of a problem that the run survives.
+func (h *Host) warn(err error) {
+	h.Agent.Publish(core.Printed{Lines: text.Lines(err.Error(), text.Warning), Problem: true})
+}

@@ -1,0 +1,100 @@
+package extapi
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dop251/goja"
+)
+
+// members is the whole of `g`.
+func members() group {
+	all := group{}
+	for _, part := range []group{
+		cliMembers(),
+		commandMembers(),
+		configMembers(),
+		eventMembers(),
+		modelMembers(),
+		promptMembers(),
+		runMembers(),
+		sessionMembers(),
+		toolMembers(),
+		userMembers(),
+	} {
+		maps.Copy(all, part)
+	}
+	return all
+}
+
+// A member is one property of `g`. path is its name there, such as "g.files.read".
+type member interface {
+	bind(e *extension, path string) goja.Value
+}
+
+// A method is a member that extensions call. Its result is converted as JSON
+// would; nil is undefined, and a goja.Value passes as it is.
+type method func(c call) any
+
+// inSession is a method that needs a conversation, and so throws under a subcommand.
+type inSession method
+
+// A property is a member that is a value, made when it is first read.
+type property func(e *extension) any
+
+// A group is an object of members. Each is bound when it is first read.
+type group map[string]member
+
+// null and undefined are for results that must be exactly that.
+var null, undefined = goja.Null(), goja.Undefined()
+
+// fields is a plain object on its way to JavaScript.
+type fields = map[string]any
+
+func (m method) bind(e *extension, path string) goja.Value {
+	return e.rt.Func(func(js goja.FunctionCall) goja.Value {
+		if e.scope.Context().Err() != nil {
+			e.rt.Throw(fmt.Errorf("%s: the extension %s has been unloaded", path, e.name))
+		}
+		if result := m(call{e, path, js}); result != nil {
+			return e.rt.Value(result)
+		}
+		return undefined
+	})
+}
+
+func (m inSession) bind(e *extension, path string) goja.Value {
+	return method(func(c call) any {
+		if e.host.options.Mode == CLI {
+			e.rt.Throw(fmt.Errorf("%s() needs a session, and a subcommand runs without one", path))
+		}
+		return m(c)
+	}).bind(e, path)
+}
+
+func (p property) bind(e *extension, _ string) goja.Value { return e.rt.Value(p(e)) }
+
+func (g group) bind(e *extension, path string) goja.Value {
+	return e.rt.VM().NewDynamicObject(&boundGroup{g, e, path, map[string]goja.Value{}})
+}
+
+// boundGroup is a group as one extension sees it.
+type boundGroup struct {
+	members group
+	ext     *extension
+	path    string
+	bound   map[string]goja.Value
+}
+
+func (b *boundGroup) Get(key string) goja.Value {
+	if m := b.members[key]; m != nil && b.bound[key] == nil {
+		b.bound[key] = m.bind(b.ext, b.path+"."+key)
+	}
+	return b.bound[key]
+}
+
+func (b *boundGroup) Set(key string, v goja.Value) bool { b.bound[key] = v; return true }
+func (b *boundGroup) Has(key string) bool               { return b.members[key] != nil || b.bound[key] != nil }
+func (b *boundGroup) Delete(string) bool                { return false }
+func (b *boundGroup) Keys() []string                    { return slices.Sorted(maps.Keys(b.members)) }

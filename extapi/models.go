@@ -1,0 +1,126 @@
+package extapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"glrs/core/config"
+	"glrs/core/model"
+	"glrs/core/session"
+)
+
+func modelMembers() group {
+	return group{
+		"model": inSession(func(c call) any {
+			if info, err := c.host.Model(); err == nil {
+				return info
+			}
+			return null
+		}),
+		"setModel": inSession(setModel),
+		"usage":    inSession(func(c call) any { return c.host.Usage() }),
+	}
+}
+
+// ModelInfo describes the active model.
+type ModelInfo struct {
+	model.Info
+	Variant string `json:"variant,omitempty"`
+}
+
+// choice is a model that was picked while glrs ran.
+type choice struct{ label, variant string }
+
+// Model returns the model that the next step will use.
+func (h *Host) Model() (ModelInfo, error) {
+	label, variant := h.chosen()
+	if label == "" {
+		return ModelInfo{}, fmt.Errorf(`no model is set: pass --model provider/id, or set "model" in %s`,
+			filepath.Join(h.Places.Config, "config.json"))
+	}
+	info, err := h.setup.Load().models.Info(label)
+	return ModelInfo{Info: info, Variant: variant}, err
+}
+
+// chosen gives the model's label and variant, from the first of these to name
+// one: an extension, the command line, the environment, a resumed session, the config.
+func (h *Host) chosen() (label, variant string) {
+	h.mu.Lock()
+	choice := h.choice
+	h.mu.Unlock()
+	if choice.label != "" {
+		return choice.label, cmp.Or(choice.variant, h.Config().Variant)
+	}
+	if label := cmp.Or(h.options.Model, config.Env("MODEL")); label != "" {
+		return label, h.Config().Variant
+	}
+	past := h.Agent.Log().Summary()
+	if _, err := h.setup.Load().models.Info(past.Model); past.Model != "" && err == nil {
+		return past.Model, cmp.Or(config.Env("VARIANT"), past.Variant)
+	}
+	return h.Config().Model, h.Config().Variant
+}
+
+func setModel(c call) any {
+	h, label, variant := c.host, c.arg(0, "label").str(), c.arg(1, "variant").strOr("")
+	return c.rt.Async(func(ctx context.Context) (any, error) {
+		info, err := h.setup.Load().models.Info(label)
+		if err != nil {
+			return nil, err
+		}
+		h.mu.Lock()
+		h.choice = choice{info.Label, variant}
+		h.mu.Unlock()
+		e := &session.Entry{Type: session.Model}
+		e.Model, e.Variant = h.chosen()
+		h.Agent.Record(e)
+		c.suite.tell(ctx, modelSelect, struct {
+			Model   string `json:"model"`
+			Variant string `json:"variant,omitempty"`
+		}{e.Model, e.Variant})
+		return undefined, nil
+	})
+}
+
+// Usage is what a session has spent, and how full its context is.
+type Usage struct {
+	// Tokens is the input of the latest step, or nil when the context has changed since.
+	Tokens  *int         `json:"tokens"`
+	Context int          `json:"context,omitempty"`
+	Last    *model.Usage `json:"last,omitempty"`
+	Total   struct {
+		Input  int     `json:"input"`
+		Output int     `json:"output"`
+		Cached int     `json:"cached"`
+		Cost   float64 `json:"cost"`
+		Steps  int     `json:"steps"`
+	} `json:"total"`
+}
+
+// Usage returns the figures of the session so far.
+func (h *Host) Usage() Usage {
+	info, _ := h.Model()
+	sum := h.Agent.Log().Summary()
+	u := Usage{Context: info.Context, Last: sum.Last}
+	if sum.Last != nil {
+		u.Tokens = &sum.Last.Input
+	}
+	u.Total.Input, u.Total.Output, u.Total.Cached = sum.Total.Input, sum.Total.Output, sum.Total.Cached
+	u.Total.Cost, u.Total.Steps = sum.Total.Cost, sum.Steps
+	return u
+}
+
+// ShowsReasoning reports whether the user wants to see reasoning done at an effort.
+func (h *Host) ShowsReasoning(variant string) bool {
+	switch wanted := h.Config().ReasoningDisplay.(type) {
+	case bool:
+		return wanted
+	case string:
+		efforts := []string{"minimal", "low", "medium", "high", "xhigh", "max"}
+		return !slices.Contains(efforts, variant) || slices.Index(efforts, variant) >= slices.Index(efforts, wanted)
+	}
+	return true
+}

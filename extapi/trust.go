@@ -1,0 +1,104 @@
+package extapi
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"glrs/core/config"
+	"glrs/core/text"
+	"glrs/core/trust"
+)
+
+func openTrust(places config.Places) *trust.Project {
+	return trust.Open(filepath.Join(places.Data, "trust"), places.Root)
+}
+
+// offerTrust tells the user what of the project was skipped and, if they can
+// be asked, lets them trust it. It reports whether they did.
+func (h *Host) offerTrust(ctx context.Context) (granted bool, err error) {
+	s := h.suite()
+	withheld := s.reviewConfig()
+	var skipped []string
+	for _, layer := range h.setup.Load().layers {
+		if keys := withheld[layer]; keys != nil {
+			skipped = append(skipped, fmt.Sprintf("%s (%s)", h.relative(layer.File), strings.Join(keys, ", ")))
+		}
+	}
+	for _, src := range s.untrusted {
+		skipped = append(skipped, h.relative(src.path))
+	}
+	if len(skipped) == 0 {
+		return false, nil
+	}
+
+	answer, err := h.ask(ctx, Question{
+		Title: "Trust this project? Its extensions and settings can do all that you can.",
+		Body:  text.Lines(strings.Join(skipped, "\n"), text.Highlight),
+		Choices: []Choice{
+			{Value: "no", Label: "No, go on without them", Key: "n"},
+			{Value: "files", Label: "Yes, these files as they are now", Key: "y"},
+			{Value: "folder", Label: "Always, this folder and whatever it comes to hold", Key: "a"},
+		},
+	})
+	switch {
+	case err != nil:
+		return false, err
+	case answer == nil || answer.Value == "no":
+		h.warn(fmt.Errorf("skipped as not trusted: %s. Run `glrs trust` to allow, or pass --trust for one run",
+			strings.Join(skipped, ", ")))
+		return false, nil
+	case answer.Value == "folder":
+		return true, h.trust.GrantFolder()
+	default:
+		_, err := h.TrustFiles()
+		return true, err
+	}
+}
+
+// Trust returns the record of what is trusted in the project.
+func (h *Host) Trust() *trust.Project { return h.trust }
+
+// TrustFiles trusts the project's config and extensions as they are now, and
+// returns their paths. It runs none of them. An extension that does not
+// compile is reported and left out.
+func (h *Host) TrustFiles() (trusted []string, err error) {
+	layers, err := config.Read(h.Places)
+	if err != nil {
+		return nil, err
+	}
+	digests := map[string]string{}
+	for _, layer := range layers {
+		if !layer.Trusted {
+			layer.Trusted, digests[layer.File] = true, layer.Digest
+			trusted = append(trusted, h.relative(layer.File))
+		}
+	}
+	merged, err := layers.Merge()
+	if err != nil {
+		return nil, err
+	}
+	sources, _ := discover(h.Places, merged)
+	for _, src := range sources {
+		if !src.project {
+			continue
+		}
+		module, err := src.compile(h.compiler)
+		if err != nil {
+			h.warn(fmt.Errorf("[extension %s] not trusted, as it does not compile: %w", src.name, err))
+			continue
+		}
+		digests[src.path] = module.Digest
+		trusted = append(trusted, h.relative(src.path))
+	}
+	return trusted, h.trust.Grant(digests)
+}
+
+// relative shortens a path that is inside the project.
+func (h *Host) relative(path string) string {
+	if inside, err := filepath.Rel(h.Places.Root, path); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return path
+}

@@ -1,0 +1,123 @@
+package extapi
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"glrs/core"
+	"glrs/core/model"
+)
+
+// turns answers the loop's questions, by way of the extensions.
+type turns struct {
+	*Host
+	// previous is how the last turn ended.
+	previous core.Outcome
+}
+
+var errCancelled = errors.New("an extension cancelled the turn")
+
+// OpenTurn runs the opening events and composes the user's message.
+func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
+	t.suite().tell(ctx, turnStart, fields{"text": in.Text})
+
+	prompt, system, cancelled := in.Text, t.systemPrompt(ctx), false
+	err := t.suite().consult(ctx, beforeAgentStart, func() any {
+		return fields{"prompt": prompt, "systemPrompt": system}
+	}, func(result arg) bool {
+		if result.isString() {
+			prompt = result.str()
+		} else if result.isObject() {
+			prompt, system = result.field("prompt").strOr(prompt), result.field("systemPrompt").strOr(system)
+		}
+		cancelled = result.isFalse()
+		return cancelled
+	})
+	if err != nil {
+		return "", err
+	}
+	if cancelled {
+		return "", errCancelled
+	}
+	t.system.Store(&system)
+	t.suite().tell(ctx, agentStart, fields{"prompt": prompt})
+
+	message := core.Paragraphs(t.preamble(ctx), prompt, in.Attached, reminder(t.previous))
+	for _, handler := range t.suite().handlers[beforeRequest].all() {
+		err := handler.value.patiently(ctx, func(result arg) {
+			if result.isString() {
+				message = core.Paragraphs(message, result.str())
+			}
+		}, fields{"prompt": prompt, "messages": len(t.Agent.Log().Messages())})
+		if err != nil {
+			handler.ext.report(beforeRequest.handler(), err)
+		}
+	}
+	return message, ctx.Err()
+}
+
+// reminder tells the model of an ending that it cannot see in the history.
+func reminder(previous core.Outcome) string {
+	if previous != core.Interrupted {
+		return ""
+	}
+	return "[system-reminder]The user interrupted your last turn, so its work may be unfinished.[/system-reminder]"
+}
+
+// Step calls the model with the tools that are offered now.
+func (t *turns) Step(ctx context.Context, _ int, req *model.Request) (model.Reply, error) {
+	info, err := t.Model()
+	if err != nil {
+		return model.Reply{}, err
+	}
+	req.Model, req.Variant, req.System = info.Label, info.Variant, *t.system.Load()
+	for _, offered := range onLoop(ctx, t.Host, (*suite).offered) {
+		req.Tools = append(req.Tools, offered.Tool)
+	}
+	req.Messages = t.Agent.Log().Messages()
+	return t.setup.Load().models.Complete(ctx, *req)
+}
+
+// Reads reports whether a tool has declared that it only reads.
+func (t *turns) Reads(name string) bool {
+	found := t.suite().tools.find(name)
+	return found != nil && found.value.access == reads
+}
+
+// Call takes a call through the guards to its tool.
+func (t *turns) Call(ctx context.Context, call model.Call, output func(string)) core.Result {
+	return t.suite().call(ctx, call, output)
+}
+
+// closingWait is how long the handlers of a turn's end may keep a user waiting.
+const closingWait = 250 * time.Millisecond
+
+// CloseTurn runs the closing events. A headless run waits for them to the end.
+func (t *turns) CloseTurn(end core.TurnEnded) {
+	t.previous = end.Outcome
+	t.system.Store(nil)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if end.Outcome == core.Failed {
+			t.suite().tell(t.ctx, turnError, fields{"message": end.Error})
+			if t.options.Mode == Print {
+				return
+			}
+		}
+		t.suite().tell(t.ctx, agentEnd, fields{"text": end.Text})
+		t.suite().tell(t.ctx, turnEnd, fields{"text": end.Text})
+		if t.Agent.Idle() {
+			t.suite().tell(t.ctx, agentIdle, fields{})
+		}
+	}()
+	var impatience <-chan time.Time
+	if t.options.Mode == Interactive || end.Outcome == core.Interrupted {
+		impatience = time.After(closingWait)
+	}
+	select {
+	case <-done:
+	case <-impatience:
+	}
+}

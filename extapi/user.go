@@ -1,0 +1,136 @@
+package extapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"glrs/core"
+	"glrs/core/text"
+)
+
+// userMembers speak to the user, on whatever surface there is.
+func userMembers() group {
+	return group{
+		"print": method(func(c call) any {
+			tone := c.arg(1, "tone").toneOr(text.Muted)
+			c.host.Agent.Publish(core.Printed{Lines: c.arg(0, "content").content(tone)})
+			return nil
+		}),
+		"ask": method(askUser),
+	}
+}
+
+// A Question asks for one of its Choices or, when it has none, for a text.
+type Question struct {
+	Title string `json:"title"`
+	// Body is what the question is about, such as a command or a diff.
+	Body    []text.Line `json:"-"`
+	Choices []Choice    `json:"-"`
+	// Initial is the value that is selected, or the text that is there, at first.
+	Initial string `json:"initial"`
+	// Secret hides the text as it is typed.
+	Secret bool `json:"secret"`
+}
+
+// A Choice is one answer that a question offers.
+type Choice struct {
+	Value       string `json:"value"`
+	Label       string `json:"label"`
+	Description string `json:"description"`
+	// Key is a character that picks the choice at once.
+	Key string `json:"key"`
+}
+
+// An Answer is the Value of the choice that the user made, or the text that they typed.
+type Answer struct{ Value string }
+
+func askUser(c call) any {
+	given := c.arg(0, "question").object()
+	var q Question
+	given.decode(&q)
+	q.Title = oneLine(given.field("title").str())
+	if body := given.field("body"); !body.missing() {
+		q.Body = body.content("")
+	}
+	for _, item := range given.field("choices").items() {
+		var choice Choice
+		if item.isString() {
+			choice.Value = item.str()
+		} else {
+			item.decode(&choice)
+		}
+		choice.Label, choice.Description = oneLine(cmp.Or(choice.Label, choice.Value)), oneLine(choice.Description)
+		q.Choices = append(q.Choices, choice)
+	}
+	ctx, cancel := c.rt.ContextOf(given.field("signal").Value)
+	return c.rt.Async(func(context.Context) (any, error) {
+		defer cancel()
+		if answer, _ := c.host.ask(ctx, q); answer != nil {
+			return answer.Value, nil
+		}
+		return null, nil
+	})
+}
+
+// ask puts a question to the user once no other is open. The answer is nil if
+// they dismiss it, or if there is nobody to ask.
+func (h *Host) ask(ctx context.Context, q Question) (*Answer, error) {
+	if h.surface == nil {
+		return nil, nil
+	}
+	defer h.clock.pause()()
+	select {
+	case h.asking <- struct{}{}:
+		defer func() { <-h.asking }()
+		return h.surface.Ask(ctx, q)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func oneLine(s string) string { return strings.ReplaceAll(text.Clean(s), "\n", " ") }
+
+// content reads a string or Line[]. Text that has no tone gets the given one.
+func (a arg) content(tone text.Tone) []text.Line {
+	if a.isString() {
+		return text.Lines(a.str(), tone)
+	}
+	lines := a.lines()
+	for _, line := range lines {
+		for i := range line {
+			line[i].Tone = cmp.Or(line[i].Tone, tone)
+		}
+	}
+	return lines
+}
+
+// lines reads Line[], and makes its text safe to draw.
+func (a arg) lines() []text.Line {
+	lines := []text.Line{}
+	if a.missing() {
+		a.mustBe("an array of lines, each an array of spans")
+	}
+	for _, row := range a.items() {
+		line := text.Line{}
+		for _, span := range row.items() {
+			line = append(line, text.Span{
+				Text: oneLine(span.field("text").str()), Tone: span.field("tone").toneOr(""),
+				Bold: span.field("bold").truthy(), Italic: span.field("italic").truthy(),
+				Underline: span.field("underline").truthy(), Fill: span.field("fill").truthy(),
+			})
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (a arg) toneOr(fallback text.Tone) text.Tone {
+	tone := text.Tone(a.strOr(string(fallback)))
+	if tone != fallback && !slices.Contains(text.Tones, tone) {
+		a.mustBe(fmt.Sprintf("one of %v", text.Tones))
+	}
+	return tone
+}
