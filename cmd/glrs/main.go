@@ -1,0 +1,58 @@
+// Command glrs is a coding agent for the terminal.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"glrs/core/config"
+	"glrs/core/text"
+	"glrs/extapi"
+)
+
+func main() {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		cancel(status(128 + (<-signals).(syscall.Signal)))
+		// A second signal ends a run that does not wind down.
+		signal.Stop(signals)
+	}()
+
+	err := run(ctx, os.Args[1:])
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	os.Exit(report(err))
+}
+
+// A status is an error that has been explained already, and only sets the exit status.
+type status int
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// report prints what went wrong, and returns the exit status for it.
+func report(err error) int {
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[status](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, "glrs:", text.Clean(err.Error()))
+	_, usage := errors.AsType[*extapi.UsageError](err)
+	_, misconfigured := errors.AsType[*config.Error](err)
+	if usage || misconfigured {
+		return 2
+	}
+	return 1
+}
+
+func usagef(format string, args ...any) error {
+	return &extapi.UsageError{Err: fmt.Errorf(format, args...)}
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"glrs/cmd/glrs/internal/print"
+	"glrs/core"
+	"glrs/core/text"
+	"glrs/extapi"
+)
+
+// run picks what a command line asks for, and does it.
+func run(ctx context.Context, args []string) error {
+	inv, err := parse(args, nil)
+	if err != nil {
+		return err
+	}
+	root := commands(inv)
+	own, _, _ := root.Find([]string{inv.command})
+	switch {
+	case inv.version:
+		fmt.Println("glrs", version())
+		return nil
+	case inv.help || inv.command == "help":
+		return withExtensions(ctx, inv, func(h *extapi.Host) error { return help(root, h) })
+	case isSession(inv.command) && inv.print:
+		return headless(ctx, inv, args)
+	case isSession(inv.command):
+		return usagef("give a prompt with -p")
+	case own != nil && own != root:
+		root.SetArgs(append([]string{inv.command}, inv.words...))
+		return root.ExecuteContext(ctx)
+	}
+
+	err = withExtensions(ctx, inv, func(h *extapi.Host) error { return subcommand(ctx, root, h, inv) })
+	if errors.Is(err, errUnknownCommand) && slices.ContainsFunc(inv.words, isPrint) {
+		// The word was the start of a prompt.
+		return run(ctx, append([]string{"-p"}, args...))
+	}
+	return err
+}
+
+// withHost runs f on a new host, closes that, and gives the run the
+// exit status that extensions asked for.
+func withHost(options extapi.Options, f func(h *extapi.Host) error) error {
+	options.Stdin = readStdin
+	h, err := extapi.New(options)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(f(h), h.Close()); err == nil && h.ExitCode() != 0 {
+		return status(h.ExitCode())
+	}
+	return err
+}
+
+// withExtensions runs f with the extensions loaded, and no session.
+func withExtensions(ctx context.Context, inv *invocation, f func(h *extapi.Host) error) error {
+	inv.Mode = extapi.CLI
+	return withHost(inv.Options, func(h *extapi.Host) error {
+		h.Agent.Subscribe(print.Subcommand(os.Stdout, os.Stderr))
+		if err := h.Load(ctx, nil); err != nil {
+			return err
+		}
+		return f(h)
+	})
+}
+
+// begin loads the extensions and starts the session, and returns the words of
+// the prompt, which are only known once extensions have declared their flags.
+func begin(ctx context.Context, h *extapi.Host, surface extapi.Surface, args []string) (prompt string, err error) {
+	if err := h.Load(ctx, surface); err != nil {
+		return "", err
+	}
+	inv, err := parse(args, h.Flags())
+	if err == nil {
+		err = inv.checkFlags(h.Flags())
+	}
+	if err != nil {
+		return "", err
+	}
+	return strings.Join(inv.words, " "), h.Start(ctx, inv.flags)
+}
+
+// headless answers one prompt.
+func headless(ctx context.Context, inv *invocation, args []string) error {
+	inv.Mode = extapi.Print
+	return withHost(inv.Options, func(h *extapi.Host) error {
+		out := print.New(h, os.Stdout, os.Stderr, inv.json)
+		prompt, err := begin(ctx, h, nil, args)
+		if err != nil {
+			return err
+		}
+		in, err := withStdin(ctx, prompt)
+		if err != nil {
+			return err
+		}
+		outcome, err := out.Run(ctx, in)
+		switch {
+		case err != nil:
+			return err
+		case outcome != core.Done && h.ExitCode() == 0:
+			return status(1)
+		}
+		return nil
+	})
+}
+
+var errUnknownCommand = errors.New("unknown command")
+
+// subcommand runs one that an extension added.
+func subcommand(ctx context.Context, root *cobra.Command, h *extapi.Host, inv *invocation) error {
+	var known []string
+	for _, sub := range h.Subcommands() {
+		if strings.EqualFold(sub.Name, inv.command) {
+			if err := inv.checkFlags(h.Flags()); err != nil {
+				return err
+			}
+			return sub.Run(ctx, inv.flags, inv.words)
+		}
+		known = append(known, sub.Name)
+	}
+	for _, own := range root.Commands() {
+		known = append(known, own.Name())
+	}
+	return usagef("%w %q%s; give a prompt with -p, or see glrs --help", errUnknownCommand, inv.command, text.Suggest(inv.command, known))
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return "unknown"
+}
