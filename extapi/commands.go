@@ -48,6 +48,12 @@ func (h *Host) Submit(ctx context.Context, line string, steer bool) {
 	}
 }
 
+// IsCommand reports whether Submit would take a line for a slash command.
+func IsCommand(line string) bool {
+	_, _, ok := commandIn(line)
+	return ok
+}
+
 // commandIn splits a line that is a command. A path such as /usr/bin is not one.
 func commandIn(line string) (name, args string, ok bool) {
 	words := strings.Fields(line)

@@ -78,6 +78,34 @@ export type Glrs = {
   /** Adds `/name`. */
   command: (name: string, spec: CommandSpec) => void;
 
+  // The screen
+
+  /** Whether this is the full-screen session. Elsewhere, what draws is accepted and unused. */
+  hasUI: boolean;
+  ui: Ui;
+  /** Binds a key, ahead of the composer's own. It is off while a widget or a question has the keys. */
+  key: (spec: KeySpec) => void;
+  /** Adds a segment to the status line. */
+  status: (render: () => string | null) => void;
+  /** Adds rows above the status line. */
+  footer: (render: () => Line[]) => void;
+  /** Replaces the row that shows while glrs is busy. The first to return lines wins. */
+  activity: (render: (state: Activity) => Line[] | null) => void;
+  /** Offers completions for words that start with a sigil. */
+  autocomplete: (provider: AutocompleteProvider) => { dispose: () => void };
+  /** Changes how a finished answer reads on the screen. The model's copy stays as it is. */
+  markdown: (transform: (text: string) => string) => void;
+  /** Draws items of the transcript. Undefined passes an item on, and [] hides it. */
+  messageRenderer: (renderer: MessageRenderer) => void;
+  /** Draws the entries that `appendEntry` stored under `type`. */
+  entryRenderer: (type: string, renderer: EntryRenderer) => void;
+  /** The cells that a line may take before it wraps. */
+  columns: () => number;
+  /** Cuts text to `limit` cells, with an ellipsis. */
+  clip: (text: string, limit: number) => string;
+  /** Keeps the last `limit` characters, after an ellipsis. */
+  truncateHead: (text: string, limit: number) => string;
+
   // The command line
 
   /** Adds `glrs name`. It runs without a session, and members that need one throw. */
@@ -150,6 +178,10 @@ export type ToolOf<Schema, Input> = {
   terminate?: boolean;
   /** `signal` aborts at an interrupt or at the time limit. A throw goes to the model as an error. */
   execute: (input: Input, signal: AbortSignal, call: ToolCall) => ToolResult | Promise<ToolResult>;
+  /** Draws the call: a summary line, then a body that the screen folds. */
+  renderCall?: (input: Input) => Line[];
+  /** Draws the finished call in the same form. Without it, the result follows `renderCall`. */
+  renderResult?: (result: string, ok: boolean, call: { input: Input; data: unknown }) => Line[];
 };
 
 export type ToolSpec<Schema extends z.ZodType> = ToolOf<Schema, z.output<Schema>>;
@@ -314,6 +346,117 @@ export type CommandSpec = {
   /** `args` is the rest of the line, trimmed. */
   run: (args: string) => unknown;
 };
+
+// The screen
+
+/** Members marked "screen only" throw unless `g.hasUI`. */
+export type Ui = {
+  /** Takes the composer's place, and every key. Screen only. */
+  capture: (spec: Capture) => MountHandle;
+  /** Adds a widget. It covers any other in its placement until it closes. Screen only. */
+  mount: (spec: MountSpec) => MountHandle;
+  /** Prints a message. */
+  notify: (message: string, tone?: Tone) => void;
+  /** Gives tones other colours, as "#rrggbb". */
+  setTheme: (colours: Partial<Record<Tone, string>>) => { restore: () => void };
+  /** Puts text before the draft. */
+  setInput: (text: string) => void;
+  /** Puts text on the clipboard. Screen only. */
+  copy: (text: string) => void;
+  /** Opens or folds all detail, as Ctrl+T does, and says whether it is open. Screen only. */
+  verbose: (on?: boolean) => boolean;
+  /** Switches mouse reporting, and says whether it is on. Screen only. */
+  mouse: (on?: boolean) => boolean;
+  /** The height of the terminal. Screen only. */
+  rows: () => number;
+  /** The screen's own keys. */
+  bindings: () => readonly { where: string; keys: string; description: string }[];
+};
+
+export type Key = {
+  /** A lower-case character, or a name such as return, escape, tab, space, up, pageup or paste. */
+  key: string;
+  ctrl: boolean;
+  shift: boolean;
+  /** What the key types, if anything. */
+  text: string;
+};
+
+export type KeySpec = {
+  key: string;
+  ctrl?: boolean;
+  shift?: boolean;
+  description: string;
+  run: () => unknown;
+};
+
+export type Capture = {
+  /** Called at once, and again after any extension code has run. */
+  render: (columns: number) => Line[];
+  onKey?: (key: Key) => unknown;
+  /** Counted from the widget's top left cell. */
+  onClick?: (at: { row: number; column: number }) => unknown;
+  /** `rows` is negative for up. */
+  onWheel?: (rows: number) => unknown;
+};
+
+/** Cells, or a share of the screen. */
+export type Extent = number | `${number}%`;
+
+export type MountSpec = Capture & {
+  placement: "header" | "above-editor" | "editor" | "below-editor" | "footer" | "overlay";
+  /** By default an overlay covers the screen and is modal: it gets every key. */
+  overlay?: { width?: Extent; height?: Extent; row?: Extent; column?: Extent; modal?: boolean };
+  /** Lets Tab on an empty draft, or a click, give it the keys until it calls `focus(false)`. */
+  focusable?: boolean;
+};
+
+export type MountHandle = {
+  close: () => void;
+  repaint: () => void;
+  /** Takes or gives back the keys, and says whether the widget has them. */
+  focus: (on?: boolean) => boolean;
+};
+
+export type Activity = {
+  busy: boolean;
+  queued: number;
+  columns: number;
+  /** Null while tools run. `ms` is the time spent in the phase. */
+  phase?: {
+    name: "sending" | "waiting" | "thinking" | "writing" | "compacting";
+    ms: number;
+  } | null;
+};
+
+export type Completion = { name: string; description: string };
+
+export type AutocompleteProvider = {
+  /** Any sign but `/` and `@`. */
+  sigil: string;
+  /** `query` is what follows the sigil. The list is shown as it is. */
+  complete: (query: string) => readonly Completion[] | Promise<readonly Completion[]>;
+};
+
+export type SessionEvent =
+  | { type: "user"; text: string; steer?: boolean }
+  | { type: "assistant" | "notice" | "error"; text: string }
+  | { type: "reasoning"; text: string; elapsedMs: number; variant?: string }
+  | {
+      type: "tool";
+      name: string;
+      detail: string;
+      elapsedMs: number;
+      ok: boolean;
+      input?: unknown;
+      result?: string;
+    }
+  | { type: "custom"; custom: string; data: unknown }
+  | { type: "cleared"; reason: string }
+  | { type: "compacted"; summary: string; dropped: number };
+
+export type MessageRenderer = (event: SessionEvent) => Line[] | undefined;
+export type EntryRenderer = (data: unknown) => Line[] | undefined;
 
 // The command line
 

@@ -84,6 +84,8 @@ type Host struct {
 	asking   chan struct{} // holds the one question that is open
 	setup    atomic.Pointer[setup]
 	system   atomic.Pointer[string] // the system prompt of the running turn
+	painter  atomic.Pointer[suite]  // whose widgets are on the screen
+	activity atomic.Pointer[Activity]
 	started  atomic.Bool
 	exitCode atomic.Int32
 

@@ -18,10 +18,13 @@ func members() group {
 		eventMembers(),
 		modelMembers(),
 		promptMembers(),
+		rendererMembers(),
 		runMembers(),
 		sessionMembers(),
 		toolMembers(),
+		uiMembers(),
 		userMembers(),
+		widgetMembers(),
 	} {
 		maps.Copy(all, part)
 	}

@@ -33,6 +33,8 @@ type suite struct {
 	subcommands names[Subcommand]
 	flags       names[FlagSpec]
 	settings    registry[setting]
+	widgets     widgets
+	renderers   renderers
 
 	lost lostGuards
 
@@ -123,6 +125,7 @@ func (h *Host) beginReplace() (finish func(context.Context) error) {
 		h.loading = nil
 		h.mu.Unlock()
 
+		h.Repaint()
 		if left != nil {
 			left.close()
 		}
@@ -140,9 +143,9 @@ func (h *Host) build(ctx context.Context) (*suite, error) {
 		s := &suite{host: h}
 		s.rt = runtime.New(runtime.Options{
 			Dir: h.Places.Root, Compiler: h.compiler,
-			Console: s.console, Uncaught: s.uncaught, Stuck: s.stuck,
+			Console: s.console, Uncaught: s.uncaught, Stuck: s.stuck, Ran: s.ran,
 		})
-		s.scope = s.rt.NewScope("glrs")
+		s.scope, s.widgets.scope = s.rt.NewScope("glrs"), s.rt.NewScope("screen")
 		s.load(ctx)
 
 		s.mu.Lock()

@@ -101,6 +101,9 @@ func (r *Runtime) thrown(value goja.Value) error {
 	return r.vm.Try(func() { panic(value) })
 }
 
+// Try runs f and gives what it throws as an *Error. Loop only.
+func (r *Runtime) Try(f func()) error { return r.Error(r.try(f)) }
+
 // try runs f and returns whatever it throws or panics with.
 func (r *Runtime) try(f func()) (err error) {
 	defer func() {

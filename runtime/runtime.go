@@ -52,6 +52,8 @@ type Options struct {
 	// Stuck is called once, off the loop, when s has not yielded for Budget. The Calls in flight
 	// fail with ErrStopped after it returns, and the Runtime is of no further use.
 	Stuck func(s *Scope, err error)
+	// Ran is called, on the loop, after each piece of work that s was given.
+	Ran func(s *Scope)
 	// Budget is 5 s when zero.
 	Budget time.Duration
 }
@@ -157,6 +159,9 @@ func (r *Runtime) loop() {
 			r.reportRejections()
 			if !r.watchdog.finish() {
 				return
+			}
+			if r.options.Ran != nil {
+				r.options.Ran(job.scope)
 			}
 		}
 	}

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"glrs/cmd/glrs/internal/print"
+	"glrs/cmd/glrs/internal/tui"
 	"glrs/core"
 	"glrs/core/text"
 	"glrs/extapi"
@@ -34,7 +36,7 @@ func run(ctx context.Context, args []string) error {
 	case isSession(inv.command) && inv.print:
 		return headless(ctx, inv, args)
 	case isSession(inv.command):
-		return usagef("give a prompt with -p")
+		return interactive(ctx, inv, args)
 	case own != nil && own != root:
 		root.SetArgs(append([]string{inv.command}, inv.words...))
 		return root.ExecuteContext(ctx)
@@ -88,6 +90,19 @@ func begin(ctx context.Context, h *extapi.Host, surface extapi.Surface, args []s
 		return "", err
 	}
 	return strings.Join(inv.words, " "), h.Start(ctx, inv.flags)
+}
+
+// interactive runs a session on the terminal.
+func interactive(ctx context.Context, inv *invocation, args []string) error {
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
+		return usagef("give a prompt with -p")
+	}
+	inv.Mode = extapi.Interactive
+	return withHost(inv.Options, func(h *extapi.Host) error {
+		return tui.Run(ctx, h, func(ctx context.Context, screen extapi.Surface) (string, error) {
+			return begin(ctx, h, screen, args)
+		})
+	})
 }
 
 // headless answers one prompt.

@@ -26,6 +26,7 @@ type Item struct {
 type List struct {
 	items   []Item
 	at, top int
+	clipped bool // the last view cut the highlighted row short
 }
 
 // Set replaces the items, and highlights the first.
@@ -63,7 +64,11 @@ func (l *List) View(th *theme.Theme, width, height int) []string {
 	}
 	var rows []string
 	for i, item := range shown {
-		rows = append(rows, th.Row(item.line(l.top+i == l.at, column), width))
+		line := item.line(l.top+i == l.at, column)
+		if l.top+i == l.at {
+			l.clipped = item.Description != "" && ansi.StringWidth(line.String()) > width
+		}
+		rows = append(rows, th.Row(line, width))
 	}
 	var more []string
 	if l.top > 0 {

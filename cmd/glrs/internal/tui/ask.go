@@ -1,0 +1,93 @@
+package tui
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"glrs/cmd/glrs/internal/tui/menu"
+	"glrs/cmd/glrs/internal/tui/theme"
+	"glrs/core/text"
+	"glrs/extapi"
+)
+
+// typingPause is how long the user must have stopped typing before a question takes keys.
+const typingPause = 1200 * time.Millisecond
+
+// A question waits for the user. Its reply is nil if they dismiss it.
+type question struct {
+	picker *menu.Picker
+	reply  chan *extapi.Answer
+}
+
+// questions are put one at a time, oldest first.
+type questions struct {
+	waiting []*question
+	typedAt time.Time // of the last key that went elsewhere
+}
+
+func (qs *questions) current() *question {
+	if len(qs.waiting) == 0 {
+		return nil
+	}
+	return qs.waiting[0]
+}
+
+// armed returns the question that takes keys. Until the user pauses, what they
+// type goes where they meant it to, and so cannot answer.
+func (qs *questions) armed() *question {
+	if time.Since(qs.typedAt) < typingPause {
+		return nil
+	}
+	return qs.current()
+}
+
+func (qs *questions) typed() { qs.typedAt = time.Now() }
+
+// finished notes that the user has sent something and now waits for what comes of it.
+func (qs *questions) finished() { qs.typedAt = time.Time{} }
+
+func (qs *questions) remove(q *question) {
+	qs.waiting = slices.DeleteFunc(qs.waiting, func(other *question) bool { return other == q })
+}
+
+func (m *model) ask(q *question) tea.Cmd {
+	m.questions.waiting = append(m.questions.waiting, q)
+	if m.status.Busy && time.Since(m.status.began) >= longTurn {
+		return m.alert("A question is waiting")
+	}
+	return nil
+}
+
+func (m *model) answer(q *question, key tea.KeyPressMsg) {
+	name := key.Keystroke()
+	if paging := name == "pgup" || name == "pgdown"; !(paging && q.picker.Scrolls()) && m.read(name) {
+		return
+	}
+	answer, answered := q.picker.Press(key)
+	if answered {
+		q.reply <- &extapi.Answer{Value: answer}
+	} else if name != "esc" && name != "ctrl+c" {
+		return
+	}
+	close(q.reply)
+	m.questions.remove(q)
+	if name == "ctrl+c" {
+		m.interrupt()
+	}
+}
+
+// question draws a question in the composer's place, or above it while the user is still typing.
+func (m *model) question(q *question) []section {
+	below, label := []section{{rows: []string{m.theme.Rule(theme.Border, "", m.width)}}}, ""
+	if !m.armed {
+		below, label = m.editor(), m.theme.Paint(text.Warning, "takes keys when you stop typing")
+	}
+	rows, caret, lead := q.picker.View(m.theme, m.width, m.height-max(m.height/5, 1)-height(below...)-2)
+	picker := section{rows: rows}
+	if m.armed && caret >= 0 {
+		picker.caret = m.caret(lead, caret)
+	}
+	return append([]section{{rows: []string{"", m.theme.Rule(text.Warning, label, m.width)}}, picker}, below...)
+}

@@ -1,0 +1,28 @@
+package tui
+
+import (
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+)
+
+// copyLocally gives text to the desktop's clipboard program, or to tmux. Many
+// terminals ignore the escape sequence for it, and so does tmux by default.
+func copyLocally(text string) {
+	for _, program := range []struct {
+		applies bool
+		words   string
+	}{
+		{os.Getenv("TMUX") != "", "tmux load-buffer -w -"},
+		{runtime.GOOS == "darwin", "pbcopy"},
+		{os.Getenv("WAYLAND_DISPLAY") != "", "wl-copy"},
+		{os.Getenv("DISPLAY") != "", "xclip -selection clipboard"},
+	} {
+		if words := strings.Fields(program.words); program.applies {
+			cmd := exec.Command(words[0], words[1:]...)
+			cmd.Stdin = strings.NewReader(text)
+			_ = cmd.Run() // the escape sequence has been sent as well
+		}
+	}
+}

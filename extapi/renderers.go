@@ -1,0 +1,133 @@
+package extapi
+
+import (
+	"context"
+	"sync/atomic"
+
+	"glrs/core/session"
+	"glrs/core/text"
+)
+
+// lastGeneration numbers the states of renderers across reloads.
+var lastGeneration atomic.Int64
+
+// renderers draw the transcript their own way.
+type renderers struct {
+	markdown, messages registry[callback]
+	entries            names[entryRenderer]
+
+	count, number int // as of the last call to generation
+}
+
+type entryRenderer struct {
+	custom string
+	render callback
+}
+
+func (r entryRenderer) key() string { return r.custom }
+
+func rendererMembers() group {
+	return group{
+		"markdown":        adds(func(s *suite) *registry[callback] { return &s.renderers.markdown }),
+		"messageRenderer": adds(func(s *suite) *registry[callback] { return &s.renderers.messages }),
+		"entryRenderer": method(func(c call) any {
+			c.suite.renderers.entries.claim(c, entryRenderer{c.arg(0, "type").str(), c.arg(1, "renderer").function()})
+			return nil
+		}),
+	}
+}
+
+// generation returns a number that changes when a renderer or a tool is added. It is for the loop only.
+func (s *suite) generation() int {
+	r := &s.renderers
+	count := len(r.markdown.all()) + len(r.messages.all()) + len(r.entries.all()) + len(s.tools.all())
+	if count != r.count || r.number == 0 {
+		r.count, r.number = count, int(lastGeneration.Add(1))
+	}
+	return r.number
+}
+
+// Render returns what extensions make of each item, or nil if ctx ends first.
+func (h *Host) Render(ctx context.Context, items []Drawable) []Drawing {
+	return onLoop(ctx, h, func(s *suite) []Drawing {
+		drawings := make([]Drawing, len(items))
+		for i, item := range items {
+			drawings[i] = s.render(item)
+		}
+		return drawings
+	})
+}
+
+func (s *suite) render(item Drawable) (d Drawing) {
+	e := item.Entry
+	if e != nil {
+		d.Lines = firstLines(s.renderers.messages.all(), item.record())
+	}
+	switch {
+	case d.Lines != nil:
+	case e == nil || e.Type == session.Tool:
+		return s.renderCall(item)
+	case e.Type == session.Custom:
+		if r := s.renderers.entries.find(e.Custom); r != nil {
+			r.value.render.draw(func(result arg) { d.Lines = result.lines() }, e.Data)
+		}
+	case e.Type == session.Assistant && !item.Reasoning:
+		source := e.Text
+		for _, transform := range s.renderers.markdown.all() {
+			transform.value.draw(func(result arg) { source, d.Markdown = result.str(), &source }, source)
+		}
+	}
+	return d
+}
+
+// renderCall asks a tool to draw its result or, failing that, its call.
+func (s *suite) renderCall(item Drawable) (d Drawing) {
+	t := s.tools.find(item.Tool)
+	if t == nil {
+		return d
+	}
+	lines := func(name string, args ...any) (drawn []text.Line) {
+		if render := t.value.spec.field(name); render.isFunction() {
+			f := render.function()
+			f.member = name + " of " + item.Tool
+			err := f.try(func(result arg) { drawn = result.lines() }, args...)
+			// Until a call has succeeded its input may be invalid, which is no fault of the renderer.
+			if err != nil && item.Entry != nil && !item.Entry.Failed {
+				t.ext.report(f.member, err)
+			}
+		}
+		return drawn
+	}
+	if e := item.Entry; e != nil {
+		d.Call = lines("renderResult", e.Text, !e.Failed, fields{"input": item.Input, "data": e.Data})
+	}
+	if d.Result = len(d.Call) > 0; !d.Result {
+		d.Call = lines("renderCall", item.Input)
+	}
+	return d
+}
+
+// record is the item as a messageRenderer gets it.
+func (item Drawable) record() fields {
+	e := item.Entry
+	switch {
+	case item.Reasoning:
+		return fields{"type": "reasoning", "text": e.Reasoning, "elapsedMs": e.ThoughtMs, "variant": e.Variant}
+	case e.Type == session.User && e.Label != "":
+		return fields{"type": session.Notice, "text": e.Label}
+	case e.Type == session.User:
+		return fields{"type": e.Type, "text": e.Shown(), "steer": e.Steer}
+	case e.Type == session.Tool:
+		return fields{
+			"type": e.Type, "name": e.Tool, "detail": Detail(item.Input), "elapsedMs": e.ElapsedMs,
+			"ok": !e.Failed, "input": item.Input, "result": e.Text,
+		}
+	case e.Type == session.Custom:
+		return fields{"type": e.Type, "custom": e.Custom, "data": e.Data}
+	case e.Type == session.Compacted:
+		return fields{"type": e.Type, "summary": e.Text, "dropped": e.Dropped}
+	case e.Type == session.Cleared:
+		return fields{"type": e.Type, "reason": e.Text}
+	}
+	return fields{"type": e.Type, "text": e.Text}
+}

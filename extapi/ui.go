@@ -1,0 +1,122 @@
+package extapi
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/charmbracelet/x/term"
+
+	"glrs/core"
+	"glrs/core/text"
+)
+
+// uiMembers measure text and reach the screen.
+func uiMembers() group {
+	return group{
+		"hasUI":   property(func(e *extension) any { return e.host.screen() != nil }),
+		"columns": method(func(c call) any { return c.host.columns() }),
+		"clip": method(func(c call) any {
+			return text.Clip(c.arg(0, "text").str(), c.arg(1, "limit").integer())
+		}),
+		"truncateHead": method(func(c call) any {
+			return truncateHead(c.arg(0, "text").str(), c.arg(1, "limit").integer())
+		}),
+		"ui": group{
+			"capture": method(func(c call) any { return c.mount(c.arg(0, "spec").object(), Editor) }),
+			"mount": method(func(c call) any {
+				spec := c.arg(0, "spec").object()
+				return c.mount(spec, spec.field("placement").placement())
+			}),
+			"notify": method(func(c call) any {
+				c.host.Agent.Publish(core.Printed{Lines: c.arg(0, "message").content(c.arg(1, "tone").toneOr(text.Muted))})
+				return nil
+			}),
+			"setTheme": method(setTheme),
+			"setInput": inSession(func(c call) any {
+				if draft, screen := c.arg(0, "text").str(), c.host.screen(); screen != nil {
+					screen.SetInput(draft)
+				} else {
+					c.report(c.member, errors.New("there is no composer outside the full-screen session"))
+				}
+				return nil
+			}),
+			"copy": method(func(c call) any {
+				c.screen().Copy(c.arg(0, "text").str())
+				return nil
+			}),
+			"verbose": method(func(c call) any { return c.screen().Verbose(c.arg(0, "on").optionalBool()) }),
+			"mouse":   method(func(c call) any { return c.screen().Mouse(c.arg(0, "on").optionalBool()) }),
+			"rows": method(func(c call) any {
+				_, rows := c.screen().Size()
+				return rows
+			}),
+			"bindings": method(func(c call) any {
+				if screen := c.host.screen(); screen != nil {
+					return screen.Bindings()
+				}
+				return []Binding{}
+			}),
+		},
+	}
+}
+
+// screen returns the surface if it draws, or else nil.
+func (h *Host) screen() Screen {
+	screen, _ := h.surface.(Screen)
+	return screen
+}
+
+// screen returns the screen, and throws if there is none.
+func (c call) screen() Screen {
+	screen := c.host.screen()
+	if screen == nil {
+		c.check(errors.New("this needs the full-screen session; check g.hasUI first"))
+	}
+	return screen
+}
+
+func (h *Host) columns() int {
+	if screen := h.screen(); screen != nil {
+		columns, _ := screen.Size()
+		return max(columns-1, 1)
+	}
+	if width, _, err := term.GetSize(os.Stdout.Fd()); err == nil && width > 0 && h.options.Mode != Print {
+		return width
+	}
+	if width, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && width > 0 {
+		return width
+	}
+	return 100
+}
+
+// truncateHead keeps the last limit characters, as JavaScript counts them, and splits none.
+func truncateHead(s string, limit int) string {
+	units := utf16.Encode([]rune(s))
+	if len(units) <= limit || s == "" {
+		return s
+	}
+	return "…" + strings.TrimPrefix(string(utf16.Decode(units[len(units)-max(limit, 0):])), "\ufffd")
+}
+
+func setTheme(c call) any {
+	var colours map[text.Tone]string
+	given := c.arg(0, "colours").object()
+	given.decode(&colours)
+	for tone, colour := range colours {
+		arg{call: c, label: "the tone " + string(tone), Value: c.rt.Value(string(tone))}.toneOr("")
+		digits, hashed := strings.CutPrefix(colour, "#")
+		if _, err := strconv.ParseUint(digits, 16, 24); err != nil || !hashed || len(digits) != 6 {
+			given.field(string(tone)).mustBe(`a colour such as "#67d4e8"`)
+		}
+	}
+	return c.handle("restore", c.suite.widgets.themes.add(c.extension, colours))
+}
+
+func (a arg) optionalBool() *bool {
+	var on *bool
+	a.decodeIfGiven(&on)
+	return on
+}
