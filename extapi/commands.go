@@ -38,6 +38,8 @@ func (h *Host) Submit(ctx context.Context, line string, steer bool) {
 	var err error
 	if name, args, ok := commandIn(line); ok {
 		err = h.runCommand(ctx, name, args)
+	} else if strings.TrimSpace(line) == "exit" {
+		h.leave()
 	} else if strings.TrimSpace(line) == "" {
 		h.Agent.Release()
 	} else {

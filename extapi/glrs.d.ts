@@ -14,6 +14,10 @@ export type Glrs = {
   places: Places;
   /** `tui` on any interactive surface, `print` under `-p`, `cli` under a subcommand or `--help`. */
   mode: "tui" | "print" | "cli";
+  /** True under `glrs chat`, where only tools with `access: "read"` are offered. */
+  readOnly: boolean;
+  /** Interrupts the turn and ends the run, after the closing events. */
+  shutdown: () => void;
   /** Sets the status that glrs will exit with. */
   setExitCode: (code: number) => void;
 

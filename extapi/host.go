@@ -92,6 +92,9 @@ type Host struct {
 	// ctx ends when the host closes.
 	ctx    context.Context
 	cancel context.CancelFunc
+	// leaving ends when the user or an extension asks to end the run.
+	leaving context.Context
+	leave   context.CancelFunc
 
 	mu      sync.Mutex
 	loaded  *suite
@@ -127,6 +130,7 @@ func New(options Options) (*Host, error) {
 		return nil, err
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
+	h.leaving, h.leave = context.WithCancel(context.Background())
 	h.Agent = core.New(&turns{Host: h}, log, core.Options{
 		SteerAll:    h.Config().SteeringMode == "all",
 		FollowUpAll: h.Config().FollowUpMode == "all",
@@ -197,6 +201,9 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 	}
 	return nil
 }
+
+// Leaving returns a context that ends when the user or an extension asks to end the run.
+func (h *Host) Leaving() context.Context { return h.leaving }
 
 // ExitCode returns the status that extensions asked the run to end with, or 0.
 func (h *Host) ExitCode() int { return int(h.exitCode.Load()) }

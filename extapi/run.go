@@ -20,6 +20,12 @@ func runMembers() group {
 			c.host.Agent.Send(core.Input{Text: text.str(), Label: options.field("label").strOr(""), Steer: options.field("steer").truthy()})
 			return nil
 		}),
+		"readOnly": property(func(e *extension) any { return e.host.options.ReadOnly }),
+		"shutdown": inSession(func(c call) any {
+			c.host.leave()
+			c.host.Agent.Interrupt()
+			return nil
+		}),
 		"abort":   inSession(func(c call) any { return c.host.Agent.Interrupt() }),
 		"idle":    inSession(func(c call) any { return c.host.Agent.Idle() }),
 		"pending": inSession(func(c call) any { return c.host.Agent.Pending() }),

@@ -15,6 +15,7 @@ import (
 type invocation struct {
 	extapi.Options
 	print, json, help, version bool
+	tui, noTUI                 bool
 
 	// command is the first bare word, if it comes before -p.
 	command string
@@ -34,6 +35,8 @@ func (inv *invocation) define(flags *pflag.FlagSet) {
 	flags.StringVar(&inv.Resume, "resume", "", "carry on the conversation with this `ID`")
 	flags.BoolVar(&inv.NoSession, "no-session", false, "do not record the conversation")
 	flags.BoolVar(&inv.Trust, "trust", false, "trust the project's extensions and config for this run")
+	flags.BoolVar(&inv.tui, "tui", false, "take the full screen, whatever the config says")
+	flags.BoolVar(&inv.noTUI, "no-tui", false, "use a plain prompt instead of the full screen")
 	flags.BoolVarP(&inv.help, "help", "h", false, "show this help")
 	flags.BoolVarP(&inv.version, "version", "v", false, "show the version")
 }
@@ -108,6 +111,8 @@ func (inv *invocation) conflicts() error {
 	switch {
 	case inv.Continue && inv.Resume != "":
 		return usagef("give --continue or --resume, not both")
+	case inv.tui && inv.noTUI:
+		return usagef("give --tui or --no-tui, not both")
 	case resumes && inv.NoSession:
 		return usagef("--no-session cannot carry on a recorded conversation")
 	case inv.json && !inv.print && isSession(inv.command):

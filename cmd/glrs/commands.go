@@ -10,7 +10,7 @@ import (
 // subcommands and writes the help; [parse] reads the rest.
 func commands(inv *invocation) *cobra.Command {
 	root := &cobra.Command{
-		Use:               "glrs [flags] [message]",
+		Use:               "glrs [flags]",
 		Short:             "A coding agent for the terminal",
 		Example:           "  glrs -p \"rename timeoutMs to requestTimeoutMs everywhere\"\n  git diff | glrs -p \"write a commit message\"",
 		Run:               listed,
@@ -23,6 +23,8 @@ func commands(inv *invocation) *cobra.Command {
 		return usagef("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		&cobra.Command{Use: "code [message]", Short: "Open a session that can change the project (the default)", Run: listed},
+		&cobra.Command{Use: "chat [message]", Short: "Open a session that can only read", Run: listed},
 		trustCommand(inv),
 	)
 	return root

@@ -53,7 +53,9 @@ func run(ctx context.Context, args []string) error {
 // withHost runs f on a new host, closes that, and gives the run the
 // exit status that extensions asked for.
 func withHost(options extapi.Options, f func(h *extapi.Host) error) error {
-	options.Stdin = readStdin
+	if options.Mode != extapi.Interactive {
+		options.Stdin = readStdin
+	}
 	h, err := extapi.New(options)
 	if err != nil {
 		return err
@@ -95,7 +97,7 @@ func begin(ctx context.Context, h *extapi.Host, surface extapi.Surface, args []s
 // interactive runs a session on the terminal.
 func interactive(ctx context.Context, inv *invocation, args []string) error {
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
-		return usagef("give a prompt with -p")
+		return converse(ctx, inv, args)
 	}
 	inv.Mode = extapi.Interactive
 	return withHost(inv.Options, func(h *extapi.Host) error {

@@ -19,6 +19,10 @@ import (
 // maxStdin is several times what the largest context window holds.
 const maxStdin = 32 << 20
 
+func decodedStdin() io.Reader {
+	return transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
 // readStdin returns the text that was piped to glrs, and nothing from a terminal.
 var readStdin = sync.OnceValues(func() (string, error) {
 	if term.IsTerminal(os.Stdin.Fd()) {
@@ -28,8 +32,7 @@ var readStdin = sync.OnceValues(func() (string, error) {
 	defer time.AfterFunc(3*time.Second, func() {
 		fmt.Fprintln(os.Stderr, "glrs: waiting for stdin to end; run with </dev/null if there is nothing to read")
 	}).Stop()
-	decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	piped, err := io.ReadAll(io.LimitReader(decoded, maxStdin+1))
+	piped, err := io.ReadAll(io.LimitReader(decodedStdin(), maxStdin+1))
 	if err != nil {
 		return "", fmt.Errorf("cannot read stdin: %w", err)
 	}

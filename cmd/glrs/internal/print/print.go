@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/charmbracelet/x/term"
@@ -26,7 +27,11 @@ type Run struct {
 	stderr io.Writer
 	// live streams the reply. A pipe gets each reply whole instead, since what
 	// was written cannot be taken back when a broken stream is asked for again.
-	live    *text.Cleaner
+	live *text.Cleaner
+	// conversing makes what commands print output, as answers are.
+	conversing bool
+
+	mu      sync.Mutex
 	midLine bool
 	outcome core.Outcome
 	// unwritten is why stdout did not take the answer.
@@ -43,13 +48,37 @@ func New(h *extapi.Host, stdout *os.File, stderr io.Writer, asJSON bool) *Run {
 	} else if term.IsTerminal(stdout.Fd()) {
 		r.live = &text.Cleaner{}
 	}
-	h.Agent.Subscribe(func(e core.Event) {
-		if end, ok := e.(core.TurnEnded); ok && end.Outcome != core.Done {
+	r.follow(show)
+	return r
+}
+
+// Conversation starts to show the events of a session of many messages. With
+// live, replies are written as they arrive.
+func Conversation(h *extapi.Host, stdout, stderr io.Writer, live bool) *Run {
+	r := &Run{host: h, stdout: stdout, stderr: stderr, outcome: core.Done, conversing: true}
+	if live {
+		r.live = &text.Cleaner{}
+	}
+	r.follow(r.show)
+	return r
+}
+
+func (r *Run) follow(show func(core.Event)) {
+	r.host.Agent.Subscribe(func(e core.Event) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if end, ok := e.(core.TurnEnded); ok && end.Outcome != core.Done && r.outcome != core.Failed {
 			r.outcome = end.Outcome
 		}
 		show(e)
 	})
-	return r
+}
+
+// Result returns the worst outcome of the turns so far, and why stdout did not take an answer.
+func (r *Run) Result() (core.Outcome, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.outcome, r.unwritten
 }
 
 // Run sends a message, and waits for its turn and for any that extensions add.
@@ -58,7 +87,7 @@ func (r *Run) Run(ctx context.Context, in core.Input) (core.Outcome, error) {
 	r.host.Agent.Send(in)
 	defer context.AfterFunc(ctx, r.host.Agent.Close)()
 	r.host.Agent.Wait()
-	return r.outcome, r.unwritten
+	return r.Result()
 }
 
 func (r *Run) show(e core.Event) {
@@ -73,7 +102,12 @@ func (r *Run) show(e core.Event) {
 		detail := strings.Join(strings.Fields(text.Clean(extapi.Detail(e.Input))), " ")
 		r.note(strings.TrimSpace("• " + e.Tool + " " + text.Clip(detail, 200)))
 	case core.Printed:
-		r.note(strings.TrimSuffix(text.Plain(e.Lines), "\n"))
+		if r.conversing && !e.Problem {
+			r.endLine()
+			r.write(text.Plain(e.Lines))
+		} else {
+			r.note(strings.TrimSuffix(text.Plain(e.Lines), "\n"))
+		}
 	case core.Logged:
 		r.showEntry(e.Entry)
 	}
