@@ -22,6 +22,7 @@ type endpoint struct {
 	header http.Header
 	// keySource names where the key is, or would be, read from.
 	keySource string
+	hasKey    bool
 	missing   []string
 	idle      time.Duration
 	options   RequestOptions
@@ -94,6 +95,7 @@ func (e *endpoint) setKey(row providerRow, config ProviderConfig) {
 			key, e.keySource = value, name
 		}
 	}
+	e.hasKey = key != ""
 	switch {
 	case key == "" && len(row.keys) > 0:
 		e.keySource, e.missing = row.keys[0], row.keys[:1]

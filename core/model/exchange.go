@@ -177,7 +177,7 @@ func (x *exchange) refusal(status int, header http.Header, body []byte) *Error {
 	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
 		e.Message = "a redirect to " + x.redact(header.Get("Location"))
 		advice = "If you trust that address, set providers." + x.id + ".api to its base URL"
-	case e.Class == Auth && len(x.missing) > 0:
+	case e.Class == Auth && !x.hasKey:
 		advice = "Set " + x.keySource
 	case e.Class == Auth:
 		advice = "Check the key in " + x.keySource
