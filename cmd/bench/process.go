@@ -53,7 +53,7 @@ func measure(ctx context.Context, args []string) error {
 	for sample := time.Tick(25 * time.Millisecond); ; {
 		select {
 		case <-sample:
-			used.Memory = max(used.Memory, treeUsage(cmd.Process.Pid, "").Memory)
+			used.Memory = max(used.Memory, treeUsage(cmd.Process.Pid).Memory)
 		case err := <-ended:
 			if err != nil {
 				said, _ := os.ReadFile(stderr.Name())
@@ -72,21 +72,21 @@ func measure(ctx context.Context, args []string) error {
 func endGroup(pid int) { _ = syscall.Kill(-pid, syscall.SIGKILL) }
 
 // treeUsage sums the CPU time and present memory of pid and its descendants.
-func treeUsage(pid int, parentSize string) (used usage) {
+func treeUsage(pid int) (used usage) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return used // It has just ended.
 	}
 	// These are places in proc_pid_stat(5), counted from after the program's name.
-	const firstTime, lastTime, size, resident = 11, 14, 20, 21
-	const tick = 10 * time.Millisecond
+	const flags, firstTime, lastTime, resident = 6, 11, 14, 21
+	const tick, forkedNoExec = 10 * time.Millisecond, 0x40
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	for _, field := range fields[firstTime : lastTime+1] {
 		ticks, _ := strconv.Atoi(field)
 		used.CPU += time.Duration(ticks) * tick
 	}
 	// Between fork and exec, a child shows its parent's memory as its own.
-	if fields[size] != parentSize {
+	if bits, _ := strconv.ParseUint(fields[flags], 10, 32); bits&forkedNoExec == 0 {
 		pages, _ := strconv.ParseInt(fields[resident], 10, 64)
 		used.Memory = pages * int64(os.Getpagesize())
 	}
@@ -95,7 +95,7 @@ func treeUsage(pid int, parentSize string) (used usage) {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
 			id, _ := strconv.Atoi(child)
-			below := treeUsage(id, fields[size])
+			below := treeUsage(id)
 			used.CPU, used.Memory = used.CPU+below.CPU, used.Memory+below.Memory
 		}
 	}

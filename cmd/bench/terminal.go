@@ -38,9 +38,9 @@ const settling = 5 * time.Second
 func tuiIdle(ctx context.Context, t *trial) (figures, error) {
 	return t.inTerminal(ctx, func(term *terminal) (figures, error) {
 		sleep(ctx, settling)
-		before := treeUsage(term.pid, "")
+		before := treeUsage(term.pid)
 		sleep(ctx, 10*time.Second)
-		after := treeUsage(term.pid, "")
+		after := treeUsage(term.pid)
 		if after.Memory == 0 {
 			return nil, errors.New("it ended while idle")
 		}
@@ -52,7 +52,7 @@ func tuiStream(ctx context.Context, t *trial) (figures, error) {
 	t.server.Add(scripted.Reply{Text: markdown(50_000), Chunk: 20, PaceMs: 4})
 	return t.inTerminal(ctx, func(term *terminal) (figures, error) {
 		sleep(ctx, settling)
-		before, start := treeUsage(term.pid, ""), time.Now()
+		before, start := treeUsage(term.pid), time.Now()
 		if _, err := term.tmux(ctx, "send-keys", "Enter"); err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func tuiStream(ctx context.Context, t *trial) (figures, error) {
 		}
 		took := time.Since(start)
 		sleep(ctx, time.Second)
-		return figures{cpu: ms(treeUsage(term.pid, "").CPU - before.CPU), wall: ms(took)}, nil
+		return figures{cpu: ms(treeUsage(term.pid).CPU - before.CPU), wall: ms(took)}, nil
 	})
 }
 
