@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -159,7 +158,7 @@ func (a *Agent) name(calls []model.Call) {
 	log, named := a.Log(), map[string]bool{}
 	for i := range calls {
 		if id := calls[i].ID; id == "" || named[id] || log.HasCall(id) {
-			calls[i].ID = "call_" + rand.Text()[:16]
+			calls[i].ID = model.NewCallID()
 		}
 		named[calls[i].ID] = true
 	}

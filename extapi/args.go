@@ -66,6 +66,8 @@ func (a arg) isObject() bool {
 	return ok
 }
 
+func (a arg) isArray() bool { return a.isObject() && a.Value.(*goja.Object).ClassName() == "Array" }
+
 // truthy reads an optional switch.
 func (a arg) truthy() bool { return !a.missing() && a.ToBoolean() }
 
@@ -113,10 +115,10 @@ func (a arg) items() []arg {
 	if a.missing() {
 		return nil
 	}
-	array, ok := a.Value.(*goja.Object)
-	if !ok || array.ClassName() != "Array" {
+	if !a.isArray() {
 		a.mustBe("an array")
 	}
+	array := a.Value.(*goja.Object)
 	var items []arg
 	for _, index := range array.Keys() {
 		items = append(items, arg{call: a.call, label: a.label + "[" + index + "]", Value: array.Get(index)})

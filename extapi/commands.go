@@ -12,7 +12,7 @@ import (
 func commandMembers() group {
 	return group{"command": method(func(c call) any {
 		waits := c.arg(1, "spec").field("duringTurn").isFalse()
-		c.suite.commands.claim(c, Command{entryOf(c, "/"), !waits})
+		c.suite.commands.claim(c, Command{entryOf(c, "/"), !waits, c.arg(1, "spec").field("origin").strOr(c.origin())})
 		return nil
 	})}
 }
@@ -22,6 +22,8 @@ type Command struct {
 	entry
 	// DuringTurn says that it may run while the agent works.
 	DuringTurn bool
+	// Origin is the file or the first-party extension that it comes from.
+	Origin string
 }
 
 // Commands lists the slash commands.

@@ -24,6 +24,9 @@ const (
 	beforeAgentStart
 	agentStart
 	beforeRequest
+	stepContext
+	beforeProviderRequest
+	afterProviderResponse
 	messageDelta
 	reasoningEnd
 	stepUsage
@@ -39,25 +42,28 @@ const (
 )
 
 var eventNames = [eventCount]string{
-	sessionStart:     "session_start",
-	sessionShutdown:  "session_shutdown",
-	sessionEnd:       "session_end",
-	userInput:        "input",
-	turnStart:        "turn_start",
-	beforeAgentStart: "before_agent_start",
-	agentStart:       "agent_start",
-	beforeRequest:    "before_request",
-	messageDelta:     "message",
-	reasoningEnd:     "reasoning",
-	stepUsage:        "usage",
-	toolCall:         "tool_call",
-	toolStart:        "tool_start",
-	toolEnd:          "tool_end",
-	agentEnd:         "agent_end",
-	turnEnd:          "turn_end",
-	agentIdle:        "idle",
-	turnError:        "error",
-	modelSelect:      "model_select",
+	sessionStart:          "session_start",
+	sessionShutdown:       "session_shutdown",
+	sessionEnd:            "session_end",
+	userInput:             "input",
+	turnStart:             "turn_start",
+	beforeAgentStart:      "before_agent_start",
+	agentStart:            "agent_start",
+	beforeRequest:         "before_request",
+	stepContext:           "context",
+	beforeProviderRequest: "before_provider_request",
+	afterProviderResponse: "after_provider_response",
+	messageDelta:          "message",
+	reasoningEnd:          "reasoning",
+	stepUsage:             "usage",
+	toolCall:              "tool_call",
+	toolStart:             "tool_start",
+	toolEnd:               "tool_end",
+	agentEnd:              "agent_end",
+	turnEnd:               "turn_end",
+	agentIdle:             "idle",
+	turnError:             "error",
+	modelSelect:           "model_select",
 }
 
 func (ev event) handler() string { return eventNames[ev] + " handler failed" }
@@ -79,6 +85,22 @@ func eventMembers() group {
 
 // handled reports whether anything listens, so that an event need not be built.
 func (s *suite) handled(ev event) bool { return len(s.handlers[ev].all()) > 0 }
+
+// withLazy gives an event's payload a large field that is converted only if a
+// handler reads it. It is for the loop only.
+func (s *suite) withLazy(payload any, key string, value func() any) goja.Value {
+	var made goja.Value
+	get := s.rt.Func(func(goja.FunctionCall) goja.Value {
+		if made == nil {
+			made = s.rt.Value(value())
+		}
+		return made
+	})
+	set := s.rt.Func(func(js goja.FunctionCall) goja.Value { made = js.Argument(0); return nil })
+	object := s.rt.Value(payload).(*goja.Object)
+	_ = object.DefineAccessorProperty(key, get, set, goja.FLAG_TRUE, goja.FLAG_TRUE)
+	return object
+}
 
 // consult puts an event to its handlers in order, until answer says that the
 // matter is settled. payload and answer run on the loop, so each handler sees

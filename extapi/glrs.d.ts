@@ -36,6 +36,8 @@ export type Glrs = {
   filterTools: (keep: (name: string, about: ToolAbout) => boolean) => { lift: () => void };
   /** Judges each call after every `tool_call` handler. A guard that throws blocks the call. */
   guard: (guard: Guard) => void;
+  /** Calls a tool as the model would, through every filter, handler and guard. Not during setup. */
+  call: (tool: string, input?: object, options?: { signal?: AbortSignal }) => Promise<CallResult>;
 
   // Turns
 
@@ -64,6 +66,8 @@ export type Glrs = {
   setModel: (label: string, variant?: string) => Promise<void>;
   /** Tokens and cost, of the latest step and of the whole session. */
   usage: () => Usage;
+  /** Asks a model, with no tools and outside the conversation. May reject with a `ModelError`. */
+  complete: (request: CompletionRequest) => Promise<Completion>;
 
   // The session
 
@@ -118,6 +122,18 @@ export type Glrs = {
   flag: (name: string, spec: FlagSpec) => void;
   /** What was piped to glrs, or "" from a terminal. */
   stdin: () => Promise<string>;
+
+  // Other extensions
+
+  /** A bus between extensions. Listeners run at once, in order, on the very payload. */
+  events: {
+    emit: (name: string, payload?: unknown) => void;
+    on: (name: string, handler: (payload: unknown) => void) => void;
+  };
+  /** What is loaded and can be used in this kind of run. */
+  inspect: () => Loaded;
+  /** Lists a skill in `inspect().skills`. The first to use a name keeps it. */
+  skill: (skill: SkillSpec) => { dispose: () => void };
 
   // Config
 
@@ -209,6 +225,9 @@ export type ToolResult =
       failed?: boolean;
     };
 
+/** A call that was refused or went wrong has `failed`, and the reason in `content`. */
+export type CallResult = { content: string; failed: boolean; data?: unknown; images?: Image[] };
+
 /** `data` is base64. */
 export type Image = { mediaType: string; data: string };
 
@@ -261,6 +280,17 @@ export type Events = {
   agent_start: [{ prompt: string }, never];
   /** Add text to the end of this turn's message. `messages` is the length of the history. */
   before_request: [{ prompt: string; messages: number }, string];
+  /** Replace what this step sends. The stored history stays as it is. */
+  context: [{ messages: ModelMessage[]; step: number }, readonly ModelMessage[]];
+  /** Add headers, or replace the body. Header names are lower case, and the key is among them. */
+  before_provider_request: [
+    { url: string; headers: Record<string, string>; body: unknown },
+    { headers?: Record<string, string>; body?: unknown },
+  ];
+  after_provider_response: [
+    { url: string; status: number; headers: Record<string, string> },
+    never,
+  ];
   message: [{ kind: "text" | "reasoning"; text: string }, never];
   reasoning: [{ text: string; elapsedMs: number }, never];
   usage: [StepUsage & { contextTokens: number }, never];
@@ -306,6 +336,60 @@ export type Usage = {
   total: Required<StepUsage> & { steps: number };
 };
 
+export type CompletionRequest = {
+  /** A label. By default the active model. */
+  model?: string;
+  /** The reasoning effort. By default the model's own. */
+  variant?: string;
+  system?: string;
+  maxTokens?: number;
+  signal?: AbortSignal;
+} & (
+  | { prompt: string; messages?: readonly ModelMessage[] }
+  | { messages: readonly ModelMessage[] }
+);
+
+/** `cut` says why the provider ended the text early, such as "length". */
+export type Completion = { text: string; usage: StepUsage; model: string; cut?: string };
+
+/** A provider's failure, once retries have run out. */
+export type ModelError = Error & {
+  class: "retryable" | "overflow" | "output-cap" | "quota" | "auth" | "fatal";
+  status?: number;
+  /** The window and the size of the request, where an overflow tells them. */
+  window?: number;
+  tokens?: number;
+};
+
+// Messages, in the form of the AI SDK
+
+/** Holds what a provider needs back, such as signed reasoning. Keep it when you copy. */
+type Carrier = { providerOptions?: Record<string, Record<string, unknown>> };
+
+export type ModelMessage = Carrier &
+  (
+    | { role: "system"; content: string }
+    | { role: "user"; content: string | (TextPart | ImagePart | FilePart)[] }
+    | { role: "assistant"; content: string | (TextPart | ReasoningPart | ToolCallPart)[] }
+    | { role: "tool"; content: ToolResultPart[] }
+  );
+
+export type TextPart = Carrier & { type: "text"; text: string };
+export type ReasoningPart = Carrier & { type: "reasoning"; text: string };
+/** A string is base64 or a data URL. */
+export type ImagePart = { type: "image"; image: string | Uint8Array; mediaType?: string };
+export type FilePart = { type: "file"; data: string | Uint8Array; mediaType: string };
+
+type CallPart = Carrier & { toolCallId: string; toolName: string };
+export type ToolCallPart = CallPart & { type: "tool-call"; input: unknown };
+export type ToolResultPart = CallPart & {
+  type: "tool-result";
+  output:
+    | { type: "text" | "error-text"; value: string }
+    | { type: "json" | "error-json"; value: unknown }
+    | { type: "content"; value: (TextPart | ({ type: "image-data" } & Image))[] };
+};
+
 // The session
 
 export type SessionInfo = {
@@ -347,6 +431,8 @@ export type CommandSpec = {
   description: string;
   /** False makes the command wait for the turn to end. */
   duringTurn?: boolean;
+  /** The file that the command comes from, if that is not the extension. */
+  origin?: string;
   /** `args` is the rest of the line, trimmed. */
   run: (args: string) => unknown;
 };
@@ -473,6 +559,36 @@ export type FlagSpec = {
   /** `value` is "" for a bare flag. */
   run: (value: string) => unknown;
 };
+
+// Other extensions
+
+export type Loaded = {
+  commands: { name: string; description: string; origin: string }[];
+  skills: SkillSummary[];
+  /** `contributed` sums up in a line what the extension has registered. */
+  extensions: { name: string; origin: string; contributed: string; loadMs: number }[];
+  keys: { key: string; ctrl?: boolean; shift?: boolean; description: string }[];
+  flags: { name: string; description: string }[];
+};
+
+export type SkillSummary = {
+  name: string;
+  /** The command without its slash. By default `skill:<name>`. */
+  command: string;
+  description: string;
+  /** The path of its SKILL.md, or "". */
+  location: string;
+  /** The instructions of a skill that has no file. */
+  body?: string;
+  /** By default true. */
+  modelInvocable: boolean;
+  compatibility: string;
+  license: string;
+  metadata: Record<string, string>;
+  allowedTools: string[];
+};
+
+export type SkillSpec = Partial<SkillSummary> & { name: string; description: string };
 
 // Config
 

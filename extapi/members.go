@@ -12,10 +12,13 @@ import (
 func members() group {
 	all := group{}
 	for _, part := range []group{
+		asideMembers(),
+		busMembers(),
 		cliMembers(),
 		commandMembers(),
 		configMembers(),
 		eventMembers(),
+		inspectMembers(),
 		modelMembers(),
 		promptMembers(),
 		rendererMembers(),

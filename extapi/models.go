@@ -15,7 +15,7 @@ import (
 func modelMembers() group {
 	return group{
 		"model": inSession(func(c call) any {
-			if info, err := c.host.Model(); err == nil {
+			if info, err := c.suite.model(); err == nil {
 				return info
 			}
 			return null
@@ -35,19 +35,25 @@ type ModelInfo struct {
 type choice struct{ label, variant string }
 
 // Model returns the model that the next step will use.
-func (h *Host) Model() (ModelInfo, error) {
-	label, variant := h.chosen()
+func (h *Host) Model() (ModelInfo, error) { return cmp.Or(h.present(), &suite{host: h}).model() }
+
+// models returns the client for every provider that the suite can reach.
+func (s *suite) models() *model.Client { return s.host.setup.Load().models }
+
+func (s *suite) model() (ModelInfo, error) {
+	label, variant := s.chosen()
 	if label == "" {
 		return ModelInfo{}, fmt.Errorf(`no model is set: pass --model provider/id, or set "model" in %s`,
-			filepath.Join(h.Places.Config, "config.json"))
+			filepath.Join(s.host.Places.Config, "config.json"))
 	}
-	info, err := h.setup.Load().models.Info(label)
+	info, err := s.models().Info(label)
 	return ModelInfo{Info: info, Variant: variant}, err
 }
 
 // chosen gives the model's label and variant, from the first of these to name
 // one: an extension, the command line, the environment, a resumed session, the config.
-func (h *Host) chosen() (label, variant string) {
+func (s *suite) chosen() (label, variant string) {
+	h := s.host
 	h.mu.Lock()
 	choice := h.choice
 	h.mu.Unlock()
@@ -58,7 +64,7 @@ func (h *Host) chosen() (label, variant string) {
 		return label, h.Config().Variant
 	}
 	past := h.Agent.Log().Summary()
-	if _, err := h.setup.Load().models.Info(past.Model); past.Model != "" && err == nil {
+	if _, err := s.models().Info(past.Model); past.Model != "" && err == nil {
 		return past.Model, cmp.Or(config.Env("VARIANT"), past.Variant)
 	}
 	return h.Config().Model, h.Config().Variant
@@ -67,7 +73,7 @@ func (h *Host) chosen() (label, variant string) {
 func setModel(c call) any {
 	h, label, variant := c.host, c.arg(0, "label").str(), c.arg(1, "variant").strOr("")
 	return c.rt.Async(func(ctx context.Context) (any, error) {
-		info, err := h.setup.Load().models.Info(label)
+		info, err := c.suite.models().Info(label)
 		if err != nil {
 			return nil, err
 		}
@@ -75,7 +81,7 @@ func setModel(c call) any {
 		h.choice = choice{info.Label, variant}
 		h.mu.Unlock()
 		e := &session.Entry{Type: session.Model}
-		e.Model, e.Variant = h.chosen()
+		e.Model, e.Variant = c.suite.chosen()
 		h.Agent.Record(e)
 		c.suite.tell(ctx, modelSelect, struct {
 			Model   string `json:"model"`

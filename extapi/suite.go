@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dop251/goja"
 
@@ -25,6 +26,8 @@ type suite struct {
 
 	handlers    [eventCount]registry[callback]
 	tools       names[*tool]
+	skills      names[skill]
+	listeners   registry[listener]
 	filters     registry[callback]
 	guards      registry[callback]
 	prompts     registry[contribution]
@@ -37,6 +40,8 @@ type suite struct {
 	renderers   renderers
 
 	lost lostGuards
+	// asides counts the uses of g.complete and g.call that are under way.
+	asides atomic.Int32
 
 	mu         sync.Mutex
 	extensions []*extension

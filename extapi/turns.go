@@ -7,6 +7,7 @@ import (
 
 	"glrs/core"
 	"glrs/core/model"
+	"glrs/core/session"
 )
 
 // turns answers the loop's questions, by way of the extensions.
@@ -66,7 +67,7 @@ func reminder(previous core.Outcome) string {
 }
 
 // Step calls the model with the tools that are offered now.
-func (t *turns) Step(ctx context.Context, _ int, req *model.Request) (model.Reply, error) {
+func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.Reply, error) {
 	info, err := t.Model()
 	if err != nil {
 		return model.Reply{}, err
@@ -76,7 +77,24 @@ func (t *turns) Step(ctx context.Context, _ int, req *model.Request) (model.Repl
 		req.Tools = append(req.Tools, offered.Tool)
 	}
 	req.Messages = t.Agent.Log().Messages()
-	return t.setup.Load().models.Complete(ctx, *req)
+	return t.suite().send(ctx, step, *req)
+}
+
+// send lets the context handlers change what the model reads, and calls it.
+func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Reply, error) {
+	err := s.consult(ctx, stepContext, func() any {
+		return s.withMessages(fields{"step": step}, "messages", req.Messages)
+	}, func(result arg) bool {
+		if result.isArray() {
+			messages, system := result.messages()
+			req.Messages, req.System = session.Paired(messages), core.Paragraphs(req.System, system)
+		}
+		return false
+	})
+	if err != nil {
+		return model.Reply{}, notSent(err)
+	}
+	return s.ask(ctx, req)
 }
 
 // Reads reports whether a tool has declared that it only reads.

@@ -159,7 +159,7 @@ func (r *Runtime) Throw(err error) {
 	panic(r.describe(must(r.vm.New(r.intrinsics.error)), err))
 }
 
-// describe makes a new Error object stand for err.
+// describe makes a new Error object stand for err. An error with a Properties method adds those.
 func (r *Runtime) describe(object *goja.Object, err error) *goja.Object {
 	err = r.Error(err)
 	message := err.Error()
@@ -167,6 +167,12 @@ func (r *Runtime) describe(object *goja.Object, err error) *goja.Object {
 		message = placed.Message
 	}
 	check(object.DefineDataProperty("message", r.vm.ToValue(message), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	var detailed interface{ Properties() map[string]any }
+	if errors.As(err, &detailed) {
+		for name, value := range detailed.Properties() {
+			check(object.Set(name, r.Value(value)))
+		}
+	}
 	check(object.DefineDataPropertySymbol(r.intrinsics.cause, r.vm.ToValue(err), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 	return object
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 )
 
@@ -25,3 +26,6 @@ func NewCall(id, tool string, arguments []byte) Call {
 	}
 	return call
 }
+
+// NewCallID makes up an id for a call that lacks one of its own.
+func NewCallID() string { return "call_" + rand.Text()[:16] }

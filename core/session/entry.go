@@ -22,6 +22,8 @@ const (
 	Model     Type = "model"
 	Cleared   Type = "cleared"
 	Compacted Type = "compacted"
+	// Spent is the Usage of a model call that was no step of a turn.
+	Spent Type = "usage"
 )
 
 // An Entry is one fact of a conversation and one line of its log. It never

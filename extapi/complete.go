@@ -1,0 +1,171 @@
+package extapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"glrs/core/model"
+	"glrs/core/session"
+)
+
+// asideMembers use a model or a tool outside the steps of a turn.
+func asideMembers() group {
+	return group{"complete": method(complete), "call": method(callTool)}
+}
+
+// maxAsides bounds the side calls in flight, which is what ends a handler that
+// sets itself off through one.
+const maxAsides = 256
+
+// aside runs a side call off the loop, until it ends or signal aborts it.
+func (c call) aside(signal arg, work func(ctx context.Context) (any, error)) any {
+	ctx, cancel := c.rt.ContextOf(signal.Value)
+	return c.rt.Async(func(context.Context) (any, error) {
+		defer cancel()
+		defer c.suite.asides.Add(-1)
+		if c.suite.asides.Add(1) > maxAsides {
+			return nil, fmt.Errorf("%s: %w", c.member, errTooManyAsides)
+		}
+		return work(ctx)
+	})
+}
+
+var errTooManyAsides = fmt.Errorf("%d calls are under way at once; does a handler set itself off?", maxAsides)
+
+func complete(c call) any {
+	given := c.arg(0, "request").object()
+	req := model.Request{Model: given.field("model").strOr(""), Variant: given.field("variant").strOr("")}
+	req.Messages, req.System = given.field("messages").messages()
+	req.Messages, req.System = session.Paired(req.Messages), given.field("system").strOr(req.System)
+	if prompt := given.field("prompt"); !prompt.missing() || len(req.Messages) == 0 {
+		req.Messages = append(req.Messages, &model.Message{Role: model.User, Text: prompt.str()})
+	}
+	given.field("maxTokens").decodeIfGiven(&req.MaxTokens)
+
+	return c.aside(given.field("signal"), func(ctx context.Context) (any, error) {
+		if req.Model == "" {
+			active, err := c.suite.model()
+			if err != nil {
+				return nil, err
+			}
+			req.Model = active.Label
+		}
+		defer c.host.clock.pause()()
+		reply, err := c.suite.ask(ctx, req)
+		if failure, ok := errors.AsType[*model.Error](err); ok {
+			return nil, refusal{failure}
+		} else if err != nil {
+			return nil, err
+		}
+		spent := &session.Entry{Type: session.Spent, Usage: &reply.Usage}
+		spent.Model = reply.Message.Model
+		c.host.Agent.Record(spent)
+		return struct {
+			Text  string      `json:"text"`
+			Usage model.Usage `json:"usage"`
+			Model string      `json:"model"`
+			Cut   string      `json:"cut,omitempty"`
+		}{reply.Message.Text, reply.Usage, reply.Message.Model, reply.Cut}, nil
+	})
+}
+
+// A refusal is a provider's failure as extensions get it.
+type refusal struct{ failure *model.Error }
+
+func (r refusal) Error() string { return r.failure.Message }
+func (r refusal) Unwrap() error { return r.failure }
+
+// Properties go on the JavaScript error.
+func (r refusal) Properties() fields {
+	known := fields{"class": r.failure.Class}
+	for name, n := range map[string]int{"status": r.failure.Status, "window": r.failure.Window, "tokens": r.failure.Prompt} {
+		if n > 0 {
+			known[name] = n
+		}
+	}
+	return known
+}
+
+// ask sends a request to its model, by way of the provider events.
+func (s *suite) ask(ctx context.Context, req model.Request) (model.Reply, error) {
+	if s.handled(beforeProviderRequest) {
+		req.BeforeSend = s.beforeSend
+	}
+	if s.handled(afterProviderResponse) {
+		req.OnResponse = func(url string, status int, header http.Header) {
+			s.notify(afterProviderResponse, fields{"url": url, "status": status, "headers": flatten(header)})
+		}
+	}
+	return s.models().Complete(ctx, req)
+}
+
+func (s *suite) beforeSend(ctx context.Context, out *model.Outgoing) error {
+	err := s.consult(ctx, beforeProviderRequest, func() any {
+		return s.withLazy(fields{"url": out.URL, "headers": flatten(out.Header)}, "body", func() any {
+			if json.Valid(out.Body) {
+				return json.RawMessage(out.Body)
+			}
+			return string(out.Body)
+		})
+	}, func(result arg) bool {
+		if !result.isObject() {
+			return false
+		}
+		var headers map[string]string
+		result.field("headers").decodeIfGiven(&headers)
+		for name, value := range headers {
+			out.Header.Set(name, value)
+		}
+		if body := result.field("body"); !body.missing() {
+			out.Body = body.json()
+		}
+		return false
+	})
+	return notSent(err)
+}
+
+func notSent(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errTooManyAsides):
+		// Each level of the recursion would add its own words.
+		return errTooManyAsides
+	}
+	return fmt.Errorf("the request was not sent: %w", err)
+}
+
+func flatten(header http.Header) map[string]string {
+	flat := make(map[string]string, len(header))
+	for name, values := range header {
+		flat[strings.ToLower(name)] = strings.Join(values, ", ")
+	}
+	return flat
+}
+
+func callTool(c call) any {
+	if c.host.present() != c.suite {
+		c.check(errors.New("no tool runs until every extension, and so every guard, has loaded; call it from a handler or a command"))
+	}
+	input := json.RawMessage("{}")
+	if given := c.arg(1, "input"); !given.missing() {
+		input = given.object().json()
+	}
+	use := model.NewCall(model.NewCallID(), c.arg(0, "tool").str(), input)
+	if use.Broken != "" {
+		c.check(errors.New(use.Broken))
+	}
+	return c.aside(c.arg(2, "options").field("signal"), func(ctx context.Context) (any, error) {
+		result := c.suite.call(ctx, use, func(string) {})
+		return struct {
+			Content string          `json:"content"`
+			Failed  bool            `json:"failed"`
+			Data    json.RawMessage `json:"data,omitempty"`
+			Images  []model.Image   `json:"images,omitempty"`
+		}{result.Text, result.Failed, result.Data, result.Images}, nil
+	})
+}
