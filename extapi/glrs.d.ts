@@ -39,6 +39,17 @@ export type Glrs = {
   /** Calls a tool as the model would, through every filter, handler and guard. Not during setup. */
   call: (tool: string, input?: object, options?: { signal?: AbortSignal }) => Promise<CallResult>;
 
+  // The shell and files
+
+  /**
+   * Runs a command in a login shell in the project root, for at most 600 s. `args` become `$1`
+   * onwards. A command that fails still resolves. Guards do not see it.
+   */
+  exec: (command: string, args?: readonly string[], options?: Cancellable) => Promise<ShellResult>;
+  /** Reads, changes and searches files. Paths start from the root. Guards do not see it. */
+  files: Files;
+  shell: Shell;
+
   // Turns
 
   /** Handles an event. */
@@ -252,6 +263,177 @@ export type Guard = (
   call: GuardedCall,
   signal: AbortSignal,
 ) => Verdict<string | false | { context: Record<string, unknown> }>;
+
+// Shell
+
+export type Cancellable = {
+  signal?: AbortSignal;
+};
+
+export type ShellResult = {
+  /** Stdout, stderr, and then `[exit N]` if it failed. */
+  output: string;
+  /** Each has no trailing blanks, and at most 30,000 characters. */
+  stdout: string;
+  stderr: string;
+  code: number;
+  ok: boolean;
+};
+
+export type Shell = {
+  /**
+   * Runs a command in bash, with no terminal. A timeout or the signal stops all that it started,
+   * and the result holds the output so far. Rejects only if it cannot start.
+   */
+  run: (command: string, options?: ShellOptions) => Promise<ShellRun>;
+};
+
+export type ShellOptions = Cancellable & {
+  /** `$1` onwards. */
+  args?: readonly string[];
+  /** By default the root. */
+  cwd?: string;
+  /** Added to the environment. */
+  env?: Record<string, string>;
+  stdin?: string;
+  /** Read the user's profile first, which is slow. */
+  login?: boolean;
+  timeoutMs?: number;
+  /** The bytes to keep of each stream, by default 1 MiB. */
+  maxStdout?: number;
+  maxStderr?: number;
+  /** Gets new text from both streams, ten times a second at most. Of a flood, only the latest. */
+  onOutput?: (text: string) => void;
+};
+
+export type ShellRun = {
+  stdout: ShellOutput;
+  stderr: ShellOutput;
+  /** The exit status, or 128 plus the signal that ended the shell. */
+  code: number;
+  timedOut: boolean;
+  interrupted: boolean;
+};
+
+export type ShellOutput = {
+  /** All of the text, unless `omitted` bytes lie between it and `tail`. */
+  head: string;
+  tail: string;
+  omitted: number;
+  /** Where the whole was saved if some was omitted, or "". `fileCut`: it lacks the end. */
+  file: string;
+  fileCut: boolean;
+  /** U+FFFD stands for bytes that were not UTF-8. */
+  replaced: boolean;
+};
+
+// Files
+
+export type Files = {
+  /** Reads some lines of a text file of any size, or an image. */
+  read: (path: string, options?: ReadOptions) => Promise<Excerpt>;
+  /** Writes atomically and makes parent folders. Keeps links, mode, BOM and line endings. */
+  write: (path: string, text: string, options?: Cancellable) => Promise<FileChange>;
+  /** Applies all the edits or none, and gives one change for each file. */
+  edit: (files: readonly FileEdits[], options?: Cancellable) => Promise<FileChange[]>;
+  /** Lists files in name order, as paths from the searched folder. */
+  list: (options?: SearchScope & { glob?: string }) => Promise<string[]>;
+  /** Like `list`, newest first. A pattern with no slash matches names at any depth. */
+  glob: (pattern: string, options?: SearchScope & { limit?: number }) => Promise<FoundFiles>;
+  /** Finds the lines that match an RE2 expression, in the order of `list`. */
+  grep: (pattern: string, options?: GrepOptions) => Promise<FoundLines>;
+  diff: (
+    before: string,
+    after: string,
+    options?: Cancellable & { maxBytes?: number },
+  ) => Promise<Diff>;
+  /** The absolute path that the other members would reach, links followed. It need not exist. */
+  resolve: (path: string) => string;
+};
+
+export type ReadOptions = Cancellable & {
+  /** The first line, from 1, and how many. */
+  offset?: number;
+  limit?: number;
+  /** The byte, from 1, at which each line is taken up. */
+  column?: number;
+  maxLineBytes?: number;
+  /** By default 1 MiB. */
+  maxBytes?: number;
+};
+
+export type Excerpt = {
+  lines: string[];
+  /** The lines that were cut short, and the column at which each goes on. */
+  cuts: { line: number; column: number; length: number }[];
+  /** Whether lines follow, and how many the file has: 0 if it is too large to count. */
+  more: boolean;
+  total: number;
+  /** U+FFFD stands for bytes that are not UTF-8. */
+  replaced: boolean;
+  /** A valid PNG, JPEG, GIF or WebP. */
+  image?: Image;
+};
+
+export type FileEdits = {
+  path: string;
+  edits: readonly { old_string: string; new_string: string; replace_all?: boolean }[];
+};
+
+export type FileChange = {
+  path: string;
+  created: boolean;
+  diff: Diff;
+};
+
+export type Diff = {
+  /** A unified diff without file names. It ends early if `cut` is set. */
+  hunks: string;
+  cut: boolean;
+  /** Counts of lines. Both are 0, with `cut` set, for changes spread over more than 8 MiB. */
+  added: number;
+  removed: number;
+};
+
+export type SearchScope = Cancellable & {
+  /** The folder to search, by default the root. `grep` also takes a file. */
+  path?: string;
+  /** Include names that start with a dot, and what git ignores. `.git` is never entered. */
+  dotfiles?: boolean;
+  ignored?: boolean;
+  /** Globs to leave out: absolute, from `~/`, from the root, or bare names at any depth. */
+  exclude?: readonly string[];
+};
+
+export type GrepOptions = SearchScope & {
+  /** Only files that match this or, after a `!`, that do not. */
+  glob?: string;
+  fixed?: boolean;
+  ignoreCase?: boolean;
+  /** Both are 1,000 by default. */
+  limit?: number;
+  maxLineBytes?: number;
+};
+
+/** How many files and folders a search had to leave out. */
+export type SearchGaps = {
+  excluded: number;
+  unreadable: number;
+};
+
+export type FoundFiles = {
+  paths: string[];
+  /** Counts those past the limit too. */
+  total: number;
+  gaps: SearchGaps;
+};
+
+export type FoundLines = {
+  /** `path` is absolute. `column` is where the shown part of a long line starts, or 0. */
+  matches: { path: string; line: number; text: string; column: number }[];
+  more: boolean;
+  gaps: SearchGaps;
+};
 
 // Events
 

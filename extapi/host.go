@@ -95,6 +95,8 @@ type Host struct {
 	// leaving ends when the user or an extension asks to end the run.
 	leaving context.Context
 	leave   context.CancelFunc
+	// working is held for reading by each command and file operation under way.
+	working sync.RWMutex
 
 	mu      sync.Mutex
 	loaded  *suite
@@ -221,6 +223,8 @@ func (h *Host) Close() error {
 	if s := h.suite(); s != nil {
 		s.rt.Close()
 	}
+	h.working.Lock()
+	defer h.working.Unlock()
 	return h.Agent.Log().Close()
 }
 

@@ -82,6 +82,10 @@ func (r Root) Save(path, text string) (Change, error) {
 	d, err := r.openDraft(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		d, err = &draft{name: path, path: r.Abs(path)}, nil
+		if strings.HasPrefix(path, "~/") {
+			// That would make a folder named "~", which is dangerous to remove.
+			err = errors.New(`"~" is not expanded: give the absolute path`)
+		}
 	}
 	if err == nil {
 		if d.mark != "" {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 )
 
 // maxGrepLine is the most of one line that is held at once. A longer one is
@@ -162,7 +163,7 @@ func around(line []byte, at, width int) (text string, column int) {
 	if len(line) <= width {
 		return strings.ToValidUTF8(string(line), "\uFFFD"), 0
 	}
-	start := charStart(line, max(0, min(at-width/2, len(line)-width)))
+	start := charStart(line, max(0, min(at-width/2, len(line)-width+utf8.UTFMax-1)))
 	shown := clip(line[start:], width)
 	text = strings.ToValidUTF8(string(shown), "\uFFFD")
 	if start > 0 {

@@ -1,0 +1,55 @@
+// The tools that change files. Their results carry the diffs, for the renderer only.
+import type { FileChange, FileEdits, Glrs } from "glrs";
+import { diffs } from "./render";
+import { flag, list, object, path, text } from "./schema";
+
+/** The most diff text that one call leaves in the session log. */
+const MAX_DIFF_CHARS = 64_000;
+
+export function write(g: Glrs): void {
+  g.tool<{ path: string; content: string }>({
+    name: "write",
+    description:
+      "Create a file, with its folders, or replace all of one. To change a part, use edit.",
+    access: "write",
+    input: object({ path, content: text() }),
+    async execute({ path, content }, signal) {
+      return { content: `wrote ${path}`, data: [await g.files.write(path, content, { signal })] };
+    },
+    renderResult: diffs,
+  });
+}
+
+export function edit(g: Glrs): void {
+  const replacement = object(
+    { old_string: text(), new_string: text() },
+    { replace_all: flag("Replace every occurrence") },
+  );
+  g.tool<{ files: FileEdits[] }>({
+    name: "edit",
+    description:
+      "Replace text in one or more files. Copy old_string exactly, with its indentation and " +
+      "enough around it to occur only once. Edits apply in order; if any fails, no file changes.",
+    access: "write",
+    input: object({ files: list(object({ path, edits: list(replacement) })) }),
+    async execute({ files }, signal) {
+      const changes = await g.files.edit(files, { signal });
+      const edits = files.reduce((sum, file) => sum + file.edits.length, 0);
+      const where =
+        changes.length === 1 ? `to ${changes[0].path}` : `across ${changes.length} file(s)`;
+      const notes = changes
+        .filter(({ diff }) => !diff.hunks && !diff.cut)
+        .map(({ path }) => `\n[${path} is the same as before]`);
+      return { content: `applied ${edits} edit(s) ${where}${notes.join("")}`, data: kept(changes) };
+    },
+    renderResult: diffs,
+  });
+}
+
+function kept(changes: FileChange[]): FileChange[] {
+  let room = MAX_DIFF_CHARS;
+  return changes.map((change) => {
+    room -= change.diff.hunks.length;
+    return room >= 0 ? change : { ...change, diff: { ...change.diff, hunks: "", cut: true } };
+  });
+}

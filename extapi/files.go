@@ -1,0 +1,86 @@
+package extapi
+
+import (
+	"context"
+
+	"github.com/dop251/goja"
+
+	"glrs/core/files"
+)
+
+func fileMembers() group {
+	return group{"files": group{
+		"read": method(func(c call) any {
+			path, options := c.arg(0, "path").str(), c.arg(1, "options")
+			var want files.Range
+			options.decodeIfGiven(&want)
+			return c.cancellable(options, func(ctx context.Context) (any, error) { return c.root().Read(ctx, path, want) })
+		}),
+		"write": method(func(c call) any {
+			path, text := c.arg(0, "path").str(), c.arg(1, "text").str()
+			return c.cancellable(c.arg(2, "options"), func(context.Context) (any, error) { return c.root().Save(path, text) })
+		}),
+		"edit": method(func(c call) any {
+			var edits []files.FileEdits
+			c.arg(0, "files").decode(&edits)
+			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Edit(ctx, edits) })
+		}),
+		"list": method(func(c call) any {
+			options := c.arg(0, "options")
+			var scope files.Scope
+			options.decodeIfGiven(&scope)
+			return c.cancellable(options, func(ctx context.Context) (any, error) { return c.root().List(ctx, scope) })
+		}),
+		"glob": method(func(c call) any {
+			scope, query := c.search()
+			scope.Glob = query.Pattern
+			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Glob(ctx, scope, query.Limit) })
+		}),
+		"grep": method(func(c call) any {
+			scope, query := c.search()
+			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Grep(ctx, scope, query) })
+		}),
+		"diff": method(func(c call) any {
+			before, after, options := c.arg(0, "before").str(), c.arg(1, "after").str(), c.arg(2, "options")
+			var limits struct {
+				MaxBytes int `json:"maxBytes"`
+			}
+			options.decodeIfGiven(&limits)
+			return c.cancellable(options, func(context.Context) (any, error) {
+				return files.Diff([]byte(before), []byte(after), limits.MaxBytes), nil
+			})
+		}),
+		"resolve": method(func(c call) any {
+			resolved, err := files.Resolve(c.root().Abs(c.arg(0, "path").str()))
+			c.check(err)
+			return resolved
+		}),
+	}}
+}
+
+func (c call) root() files.Root { return files.Root(c.host.Places.Root) }
+
+// search reads the arguments that grep and glob share.
+func (c call) search() (scope files.Scope, query files.Query) {
+	c.arg(1, "options").decodeIfGiven(&scope)
+	c.arg(1, "options").decodeIfGiven(&query)
+	query.Pattern = c.arg(0, "pattern").str()
+	return scope, query
+}
+
+// cancellable returns a promise of work's result. Its context ends with the
+// extension or with options.signal, and it never begins if that has happened.
+func (c call) cancellable(options arg, work func(context.Context) (any, error)) goja.Value {
+	ctx, cancel := c.rt.ContextOf(options.field("signal").Value)
+	return c.rt.Async(func(context.Context) (any, error) {
+		defer cancel()
+		// The host waits for this before the process exits, so that no command
+		// is left running and no edit half applied.
+		c.host.working.RLock()
+		defer c.host.working.RUnlock()
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return work(ctx)
+	})
+}

@@ -1,0 +1,88 @@
+package extapi
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"glrs/core/shell"
+)
+
+// The limits of g.exec. It holds more bytes than any result has characters.
+const (
+	execTimeout = 600 * time.Second
+	execBytes   = 16 << 20
+)
+
+func shellMembers() group {
+	return group{
+		"exec":  method(execCommand),
+		"shell": group{"run": method(runCommand)},
+	}
+}
+
+func runCommand(c call) any {
+	options := c.arg(1, "options")
+	var given struct {
+		Args      []string          `json:"args"`
+		Cwd       string            `json:"cwd"`
+		Env       map[string]string `json:"env"`
+		Stdin     string            `json:"stdin"`
+		Login     bool              `json:"login"`
+		TimeoutMs float64           `json:"timeoutMs"`
+		MaxStdout int               `json:"maxStdout"`
+		MaxStderr int               `json:"maxStderr"`
+	}
+	options.decodeIfGiven(&given)
+	command := shell.Command{
+		Script: c.arg(0, "command").str(), Args: given.Args, Dir: c.root().Abs(given.Cwd),
+		Stdin: given.Stdin, Login: given.Login, Timeout: milliseconds(given.TimeoutMs, 0),
+		MaxStdout: given.MaxStdout, MaxStderr: given.MaxStderr,
+	}
+	for name, value := range given.Env {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	if onOutput := options.field("onOutput"); !onOutput.missing() {
+		f := onOutput.function()
+		command.OnOutput = func(text string) {
+			c.scope.Post(func() {
+				if _, err := f.now(text); err != nil {
+					c.report("onOutput", err)
+				}
+			})
+		}
+	}
+	return c.cancellable(options, func(ctx context.Context) (any, error) { return shell.Run(ctx, command) })
+}
+
+func execCommand(c call) any {
+	command := shell.Command{
+		Script: c.arg(0, "command").str(), Dir: c.host.Places.Root,
+		Login: true, Timeout: execTimeout, MaxStdout: execBytes, MaxStderr: execBytes,
+	}
+	c.arg(1, "args").decodeIfGiven(&command.Args)
+	return c.cancellable(c.arg(2, "options"), func(ctx context.Context) (any, error) {
+		result, err := shell.Run(ctx, command)
+		if err != nil {
+			return nil, err
+		}
+		stdout, stderr, code, mark := execText(result.Stdout), execText(result.Stderr), result.Code, ""
+		switch {
+		case result.TimedOut:
+			code, mark = 130, "["+timedOut{execTimeout}.Error()+"]"
+		case result.Interrupted:
+			code, mark = 130, "[interrupted]"
+		case code != 0:
+			mark = fmt.Sprintf("[exit %d]", code)
+		}
+		parts := slices.DeleteFunc([]string{stdout, stderr, mark}, func(part string) bool { return part == "" })
+		return fields{"output": strings.Join(parts, "\n"), "stdout": stdout, "stderr": stderr, "code": code, "ok": code == 0}, nil
+	})
+}
+
+func execText(out shell.Output) string {
+	return capped(strings.TrimRightFunc(out.Head+out.Tail, unicode.IsSpace))
+}
