@@ -7,7 +7,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
 	"glrs/cmd/glrs/internal/tui/composer"
@@ -99,9 +98,6 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 			m.background = msg.Color
 			m.retheme()
 		}
-	case tea.ColorProfileMsg:
-		m.colourless = msg.Profile <= colorprofile.ASCII
-		m.retheme()
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore && !msg.Value.IsNotRecognized() && !msg.Value.IsPermanentlyReset() {
 			m.widthMethod = ansi.GraphemeWidth

@@ -75,7 +75,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 
 func newModel(ctx context.Context, host *extapi.Host) *model {
 	m := &model{ctx: ctx, host: host, Screen: &Screen{mailbox: newMailbox(), left: ctx.Done()}, background: guessBackground()}
-	m.colourless = colorprofile.Detect(os.Stdout, os.Environ()) <= colorprofile.ASCII
+	m.colourless = os.Getenv("NO_COLOR") != "" || colorprofile.Detect(os.Stdout, os.Environ()) <= colorprofile.ASCII
 	m.mouse.Store(config.Env("NO_MOUSE") == "" && (host.Config().UseMouse == nil || *host.Config().UseMouse))
 	m.transcript.HideThinking = func(variant string) bool { return hidesThinking(host.Config().ReasoningDisplay, variant) }
 	width, height, _ := term.GetSize(os.Stdout.Fd()) // Bubble Tea sends a size whatever happens

@@ -1,0 +1,44 @@
+import type { Glrs } from "glrs";
+
+/** Commands and tools for the screen to show. */
+export default (g: Glrs) => {
+  for (let n = 10; n < 24; n++) {
+    g.command(`job${n}`, { description: `Job ${n}`, run: (args) => g.print(`ran ${n} (${args})`) });
+  }
+  g.command("later", { description: "Waits", duringTurn: false, run: () => g.print("ran later") });
+
+  let release = () => {};
+  g.command("release", { description: "Lets the wait tool end", run: () => release() });
+  g.tool<{ chunks?: string[] }>({
+    name: "wait",
+    description: "Streams chunks, then waits for /release",
+    input: { type: "object" },
+    execute: ({ chunks = [] }, _signal, call) => {
+      chunks.forEach(call.progress);
+      return new Promise((resolve) => {
+        release = () => resolve(chunks.join(""));
+      });
+    },
+  });
+  g.tool({
+    name: "choose",
+    description: "Asks the user, once /release or Ctrl+N lets it",
+    input: { type: "object" },
+    execute: async () => {
+      await new Promise<void>((resolve) => {
+        release = resolve;
+        g.print("choose is waiting");
+      });
+      const choices = [
+        { value: "no", key: "n" },
+        { value: "yes", key: "y" },
+      ];
+      return `answer=${await g.ask({ title: "Go ahead?", body: "the details", choices })}`;
+    },
+  });
+  g.key({ key: "n", ctrl: true, description: "Releases", run: () => release() });
+  g.command("secret", {
+    description: "Asks for a secret",
+    run: async () => g.print(`length ${(await g.ask({ title: "Token?", secret: true }))?.length}`),
+  });
+};
