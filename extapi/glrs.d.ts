@@ -78,7 +78,7 @@ export type Glrs = {
   /** Tokens and cost, of the latest step and of the whole session. */
   usage: () => Usage;
   /** Asks a model, with no tools and outside the conversation. May reject with a `ModelError`. */
-  complete: (request: CompletionRequest) => Promise<Completion>;
+  complete: (request: SideRequest) => Promise<Reply>;
 
   // The session
 
@@ -518,7 +518,7 @@ export type Usage = {
   total: Required<StepUsage> & { steps: number };
 };
 
-export type CompletionRequest = {
+export type SideRequest = {
   /** A label. By default the active model. */
   model?: string;
   /** The reasoning effort. By default the model's own. */
@@ -532,7 +532,7 @@ export type CompletionRequest = {
 );
 
 /** `cut` says why the provider ended the text early, such as "length". */
-export type Completion = { text: string; usage: StepUsage; model: string; cut?: string };
+export type Reply = { text: string; usage: StepUsage; model: string; cut?: string };
 
 /** A provider's failure, once retries have run out. */
 export type ModelError = Error & {
