@@ -56,7 +56,7 @@ func (c chat) request(req Request) openai.ChatCompletionRequest {
 	if c.completionTokens {
 		request.MaxCompletionTokens = req.MaxTokens
 	} else {
-		request.MaxTokens = req.MaxTokens
+		request.MaxTokens = req.MaxTokens //nolint:staticcheck // Most servers know only this name.
 	}
 	if !c.noStreamOptions {
 		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
