@@ -205,7 +205,7 @@ func (a *Agent) call(ctx context.Context, call model.Call) Result {
 		})
 	}
 	a.Record(&session.Entry{
-		Type: session.Tool, Data: result.Data, ElapsedMs: time.Since(start).Milliseconds(),
+		Type: session.Tool, Data: result.Data, Fruitless: result.Fruitless, ElapsedMs: time.Since(start).Milliseconds(),
 		Message: model.Message{
 			CallID: call.ID, Tool: call.Tool, Text: result.Text, Images: result.Images, Failed: result.Failed,
 		},

@@ -67,6 +67,7 @@ func (e *extension) close() {
 	for _, f := range undo {
 		f()
 	}
+	e.suite.repaint()
 }
 
 // blame names the extension in an error of its making.

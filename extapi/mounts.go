@@ -18,6 +18,7 @@ var lastMount atomic.Int64
 type mount struct {
 	Mount
 	placement Placement
+	closed    bool
 	render    callback
 	// handlers has onKey, onClick and onWheel, where they were given.
 	handlers                   map[string]callback
@@ -77,10 +78,7 @@ func (c call) mount(spec arg, at Placement) any {
 	s.widgets.mounts = append(s.widgets.mounts, m)
 
 	return group{
-		"close": method(func(call) any {
-			s.widgets.mounts = slices.DeleteFunc(slices.Clone(s.widgets.mounts), func(other *mount) bool { return other == m })
-			return nil
-		}),
+		"close":   method(func(call) any { m.closed = true; return nil }),
 		"repaint": method(func(call) any { s.repaint(); return nil }),
 		"focus": method(func(c call) any {
 			if on := c.arg(0, "on").optionalBool(); on != nil && m.Focusable {
@@ -106,8 +104,11 @@ func (m *mount) draw(screen Screen) {
 // renderMounts renders the newest mount of each placement.
 func (s *suite) renderMounts() map[Placement]Mount {
 	shown := map[Placement]Mount{}
+	s.widgets.mounts = slices.DeleteFunc(slices.Clone(s.widgets.mounts), func(m *mount) bool {
+		return m.closed || m.render.ext.scope.Context().Err() != nil
+	})
 	for _, m := range slices.Backward(s.widgets.mounts) {
-		if _, covered := shown[m.placement]; !covered && m.render.ext.scope.Context().Err() == nil {
+		if _, covered := shown[m.placement]; !covered {
 			m.draw(s.host.screen())
 			shown[m.placement] = m.Mount
 		}
@@ -118,7 +119,7 @@ func (s *suite) renderMounts() map[Placement]Mount {
 // tellMount calls a handler of a mount that is still open. With focus, a focusable one takes the keys first.
 func (h *Host) tellMount(id int, focus bool, handler string, payload any) {
 	h.react(func(s *suite) {
-		at := slices.IndexFunc(s.widgets.mounts, func(m *mount) bool { return m.ID == id })
+		at := slices.IndexFunc(s.widgets.mounts, func(m *mount) bool { return m.ID == id && !m.closed })
 		if at < 0 {
 			return
 		}

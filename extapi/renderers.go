@@ -2,6 +2,7 @@ package extapi
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"glrs/core/session"
@@ -16,7 +17,9 @@ type renderers struct {
 	markdown, messages registry[callback]
 	entries            names[entryRenderer]
 
-	count, number int // as of the last call to generation
+	// As of the last call to generation:
+	registered []any
+	number     int
 }
 
 type entryRenderer struct {
@@ -37,14 +40,22 @@ func rendererMembers() group {
 	}
 }
 
-// generation returns a number that changes when a renderer or a tool is added. It is for the loop only.
+// generation returns a number that changes when a renderer or a tool comes or goes. It is for the loop only.
 func (s *suite) generation() int {
 	r := &s.renderers
-	count := len(r.markdown.all()) + len(r.messages.all()) + len(r.entries.all()) + len(s.tools.all())
-	if count != r.count || r.number == 0 {
-		r.count, r.number = count, int(lastGeneration.Add(1))
+	now := slices.Concat(r.markdown.identities(), r.messages.identities(), r.entries.identities(), s.tools.identities())
+	if !slices.Equal(now, r.registered) || r.number == 0 {
+		r.registered, r.number = now, int(lastGeneration.Add(1))
 	}
 	return r.number
+}
+
+// identities returns a comparable value for each registration.
+func (r *registry[T]) identities() (items []any) {
+	for _, item := range r.all() {
+		items = append(items, item)
+	}
+	return items
 }
 
 // Render returns what extensions make of each item, or nil if ctx ends first.

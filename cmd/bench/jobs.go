@@ -49,6 +49,12 @@ func jobs() []job {
 		{name: "tui-start", title: "TUI", run: tuiStart, figures: []figure{toTyping}},
 		{name: "tui-idle", title: "TUI, idle for 10 s", slow: true, run: tuiIdle, figures: []figure{cpu, memory}},
 		{name: "tui-stream", title: "TUI, 50 KB streamed over 10 s", slow: true, run: tuiStream, figures: []figure{cpu, wall}},
+		{name: "tui-frames", title: "TUI, typing under a new reply", only: []string{"glrs"}, slow: true,
+			run: tuiFrames(0), figures: frameFigures},
+		{name: "tui-frames-history", title: "The same, after 10,000 messages", only: []string{"glrs"}, slow: true,
+			prepare: addHistory, run: tuiFrames(0), figures: frameFigures},
+		{name: "tui-frames-code", title: "The same, 200 KB into one code block", only: []string{"glrs"}, slow: true,
+			run: tuiFrames(200_000), figures: frameFigures},
 		{name: "size", title: "Installation", run: installedSize, figures: []figure{diskSize}},
 	}
 }

@@ -135,7 +135,9 @@ func TestScreenCursorStandsAtTheCaret(t *testing.T) {
 	s.Press("left")
 	row := s.Row("  語✅")
 	s.Until("the cursor between the two", func(string) (there bool) {
-		s.With(func(e *vt.Emulator) { there = !e.CursorHidden() && e.CursorPosition().X == 4 && e.CursorPosition().Y == row })
+		s.With(func(e *vt.Emulator) {
+			there = !e.CursorHidden() && e.CursorPosition().X == 4 && e.CursorPosition().Y == row
+		})
 		return there
 	})
 }

@@ -44,6 +44,9 @@ type Entry struct {
 	// Steer marks a user message that joined a running turn.
 	Steer bool `json:"steer,omitempty"`
 
+	// Fruitless marks a tool that did its job and had a failure to report.
+	Fruitless bool `json:"fruitless,omitempty"`
+
 	// Usage is what a model call spent.
 	Usage *model.Usage `json:"usage,omitempty"`
 	// Variant is the reasoning effort of an assistant or model entry.

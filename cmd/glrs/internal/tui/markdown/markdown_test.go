@@ -20,7 +20,7 @@ func draw(th *theme.Theme, source string, width int) string {
 			rows = append(rows, strings.TrimRight(ansi.Strip(row), " "))
 		}
 	}
-	return strings.TrimLeft(strings.Join(rows, "\n"), "\n")
+	return strings.Join(rows, "\n")
 }
 
 func TestDrawing(t *testing.T) {

@@ -2,7 +2,9 @@ package markdown
 
 import (
 	"html"
+	"regexp"
 	"strings"
+	"sync"
 
 	glamour "charm.land/glamour/v2/ansi"
 	"charm.land/lipgloss/v2"
@@ -102,13 +104,23 @@ func (r *Renderer) style(source string, width int) (string, error) {
 	}
 	raw, draw := []byte(source), r.unwrapped
 	document := r.parser.Parse(gtext.NewReader(raw))
-	if last := document.LastChild(); last != nil && last.Kind() == east.KindTable {
+	isTable := document.HasChildren() && document.LastChild().Kind() == east.KindTable
+	if isTable {
 		draw = r.glamour(min(width, tableWidth(source)))
 	}
 	var b strings.Builder
 	err := draw.Render(&b, protectCode(document, raw), document)
-	return b.String(), err
+	styled := b.String()
+	if isTable {
+		styled = grid().ReplaceAllStringFunc(styled, func(lines string) string { return r.Theme.Paint(theme.Border, lines) })
+	}
+	if first, rest, _ := strings.Cut(styled, "\n"); strings.TrimSpace(first) == "" {
+		styled = rest
+	}
+	return styled, err
 }
+
+var grid = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[─┼│]+`) })
 
 // protectCode points the code spans under a node at escaped copies of their
 // text, added to the source, because Glamour decodes entities in them too.

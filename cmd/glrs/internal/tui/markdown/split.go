@@ -52,6 +52,7 @@ type Splitter struct {
 	fence   string // that opened the code block in progress
 	blank   bool   // a blank row goes before the next piece
 	inList  bool
+	begun   bool
 }
 
 // Split cuts a whole text.
@@ -160,7 +161,7 @@ func (s *Splitter) add(line string) {
 
 func (s *Splitter) start(p Piece) {
 	s.close()
-	p.gap, s.blank = s.blank, false
+	p.gap, s.blank, s.begun = s.blank && s.begun, false, true
 	s.open, s.inList = p, s.inList && p.indent > 0
 }
 

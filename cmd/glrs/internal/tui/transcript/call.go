@@ -51,7 +51,7 @@ func (t *Transcript) call(b *block) []part {
 
 func (t *Transcript) summary(b *block, summary text.Line) string {
 	mark := text.Span{Text: "● ", Tone: text.Warning}
-	if b.Entry != nil && b.Entry.Failed {
+	if b.Entry != nil && (b.Entry.Failed || b.Entry.Fruitless) {
 		mark = text.Span{Text: "✗ ", Tone: text.Danger}
 	} else if b.Entry != nil {
 		mark = text.Span{Text: "✓ ", Tone: text.Success}

@@ -184,7 +184,7 @@ func (t *Transcript) log(e *session.Entry) {
 		delete(t.inputs, e.CallID)
 		return
 	case session.Error:
-		b.tone = text.Danger
+		b.text, b.tone = "✗ "+b.text, text.Danger
 	case session.Notice:
 	case session.Custom, session.Cleared, session.Compacted:
 		b.kind, b.text = printed, "" // nothing, unless an extension draws it
