@@ -9,7 +9,7 @@ import (
 	"glrs/runtime/internal/bundle"
 )
 
-//go:embed js/*.ts
+//go:embed js
 var shims embed.FS
 
 // publicModule gives the built-in module that an extension's import stands for.
@@ -17,53 +17,19 @@ func publicModule(specifier string) (name string, ok bool) {
 	switch name = strings.TrimPrefix(specifier, "node:"); name {
 	case "zod", "zod/v4":
 		return "zod", true
-	case "timers", "console":
+	case "assert/strict":
+		return "assert", true
+	case "assert", "buffer", "bun", "child_process", "console", "crypto", "events", "fs", "fs/promises", "os", "path",
+		"perf_hooks", "process", "stream/web", "timers", "timers/promises", "tty", "url", "util":
 		return name, true
 	}
 	return "", false
 }
 
-// shimModule does the same for the files in js/, which share one copy of each other.
-func shimModule(specifier string) (name string, ok bool) { return strings.CutPrefix(specifier, "./") }
-
-// globals lists, by built-in module, the exports that are also globals. A module's own name
-// stands for the whole of it.
-func globals() map[string][]string {
-	return map[string][]string{
-		"abort":   {"AbortController", "AbortSignal", "DOMException", "Event", "EventTarget"},
-		"console": {"console"},
-		"timers": {
-			"setTimeout", "setInterval", "setImmediate", "queueMicrotask",
-			"clearTimeout", "clearInterval", "clearImmediate",
-		},
-	}
-}
-
-func (r *Runtime) defineGlobals() {
-	global := r.vm.GlobalObject()
-	check(global.Set("global", global))
-	for module, names := range globals() {
-		for _, name := range names {
-			r.defineLazy(global, name, func() goja.Value {
-				if strings.EqualFold(name, module) && r.builtin(module).Get(name) == nil {
-					return r.builtin(module)
-				}
-				return r.builtin(module).Get(name)
-			})
-		}
-	}
-}
-
-// defineLazy defines a property that becomes an ordinary one when first read or written.
-func (r *Runtime) defineLazy(object *goja.Object, name string, load func() goja.Value) {
-	set := func(value goja.Value) goja.Value {
-		check(object.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_NOT_SET))
-		return value
-	}
-	check(object.DefineAccessorProperty(name,
-		r.Func(func(goja.FunctionCall) goja.Value { return set(load()) }),
-		r.Func(func(c goja.FunctionCall) goja.Value { return set(c.Argument(0)) }),
-		goja.FLAG_TRUE, goja.FLAG_FALSE))
+// shimModule does the same for the files in js/, which share one copy of each other. A file's
+// name has a dash where its module's has a slash.
+func shimModule(specifier string) (name string, ok bool) {
+	return strings.CutPrefix(strings.Replace(specifier, "-", "/", 1), "./")
 }
 
 // builtin gives a built-in module as `require` would: its default export with the named ones on it.
@@ -96,7 +62,7 @@ func (c *Compiler) shim(name string) (*Module, error) {
 	if m, ok := c.shims.Load(name); ok {
 		return m.(*Module), nil
 	}
-	m, err := c.compile(bundle.Request{FS: shims, Entry: "js/" + name + ".ts", Provided: shimModule})
+	m, err := c.compile(bundle.Request{FS: shims, Entry: "js/" + strings.Replace(name, "/", "-", 1) + ".ts", Provided: shimModule})
 	if err == nil {
 		c.shims.Store(name, m)
 	}

@@ -125,12 +125,12 @@ func (r *Runtime) try(f func()) (err error) {
 }
 
 // A goError is the panic of check: a failure, where any other panic is a bug.
-type goError struct{ err error }
+type goError struct{ error }
 
 func panicError(panicked any) error {
 	switch panicked := panicked.(type) {
 	case goError:
-		return panicked.err
+		return panicked.error
 	case *goja.InterruptedError, *goja.StackOverflowError:
 		return panicked.(error)
 	}
@@ -165,6 +165,10 @@ func (r *Runtime) describe(object *goja.Object, err error) *goja.Object {
 	message := err.Error()
 	if placed, ok := err.(*Error); ok { //nolint:errorlint // a wrapped error has a message of its own
 		message = placed.Message
+	}
+	if code := errorCode(err); code != "" {
+		message = code + ": " + strings.TrimPrefix(message, code+": ")
+		check(object.Set("code", code))
 	}
 	check(object.DefineDataProperty("message", r.vm.ToValue(message), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 	var detailed interface{ Properties() map[string]any }

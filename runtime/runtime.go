@@ -65,6 +65,7 @@ type Runtime struct {
 	cancel   context.CancelCauseFunc
 	root     *Scope
 	watchdog watchdog
+	children sync.Map               // running processes that end with their scope, as keys
 	origin   atomic.Pointer[origin] // of the code that is running
 
 	mu    sync.Mutex
@@ -129,6 +130,10 @@ func New(options Options) *Runtime {
 func (r *Runtime) Close() {
 	r.cancel(ErrClosed)
 	r.vm.Interrupt(ErrClosed)
+	// The cancellation ends these too, but perhaps not before glrs exits.
+	for ch := range r.children.Range {
+		r.endChild(ch.(*child))
+	}
 }
 
 // VM is loop only.

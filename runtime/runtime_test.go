@@ -71,7 +71,11 @@ func (b *bench) call(s *Scope, m *Module) string {
 }
 
 func (b *bench) runIn(s *Scope, source string) string {
-	m, err := b.options.Compiler.Compile(b.write(s.Name()+".ts", source))
+	return b.runFile(s, b.write(s.Name()+".ts", source))
+}
+
+func (b *bench) runFile(s *Scope, path string) string {
+	m, err := b.options.Compiler.Compile(path)
 	if err != nil {
 		return b.text(err)
 	}

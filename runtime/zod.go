@@ -2,16 +2,108 @@ package runtime
 
 import (
 	_ "embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
 )
 
+//go:generate go run ./internal/zodgen
+
+// zodSource is all of zod, one top-level declaration to a line: see internal/zodgen. A typical
+// tool reaches a tenth of it, so each is compiled and evaluated when its name is first looked up.
+//
 //go:embed zod/zod.txt
 var zodSource string
+
+var zodDeclarations = sync.OnceValue(func() map[string]string {
+	declarations := make(map[string]string, 2048)
+	for line := range strings.Lines(zodSource) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		declarations[name] = value
+	}
+	return declarations
+})
+
+// zodPrograms holds the declarations that any runtime has compiled, by name.
+var zodPrograms sync.Map
 
 // Zod gives zod's `z`, which is loaded on first touch. Loop only.
 func (r *Runtime) Zod() goja.Value { return r.builtin("zod").Get("z") }
 
 func (r *Runtime) loadZod() *goja.Object {
-	return must(r.vm.RunScript("zod", "(()=>{"+zodSource+";return zod})()")).(*goja.Object)
+	top := &zodScope{r: r, values: map[string]goja.Value{}}
+	top.object = r.vm.NewDynamicObject(top)
+	check(top.object.SetPrototype(nil))
+	top.Get("setup")
+	// zod compiles a parser for each object schema, which under goja costs more than it saves.
+	check(top.Get("globalConfig").(*goja.Object).Set("jitless", true))
+	return top.Get("exports").(*goja.Object)
 }
+
+// zodScope is the top-level scope of the zod bundle.
+type zodScope struct {
+	r      *Runtime
+	object *goja.Object
+	values map[string]goja.Value
+}
+
+func (s *zodScope) Has(name string) bool { return zodDeclarations()[name] != "" }
+func (s *zodScope) Keys() []string       { return nil }
+func (s *zodScope) Delete(string) bool   { return false }
+
+func (s *zodScope) Set(name string, value goja.Value) bool {
+	s.values[name] = value
+	return true
+}
+
+func (s *zodScope) Get(name string) goja.Value {
+	value, ok := s.values[name]
+	if ok || !s.Has(name) {
+		return value
+	}
+	if source := zodDeclarations()[name]; source[0] == '*' {
+		value = s.namespace(source[1:])
+	} else {
+		evaluate := callable(must(s.r.vm.RunProgram(zodProgram(name, source[1:]))))
+		value = must(evaluate(nil, s.object))
+	}
+	s.values[name] = value
+	return value
+}
+
+func zodProgram(name, expression string) *goja.Program {
+	program, ok := zodPrograms.Load(name)
+	if !ok {
+		// The object literal gives an anonymous function or class its name.
+		source := fmt.Sprintf("(function ($$top) { with ($$top) return function () { 'use strict'; return { %s: %s }.%[1]s }() })", name, expression)
+		program = must(goja.CompileAST(must(goja.Parse("zod", source, parser.WithDisableSourceMaps)), false))
+		zodPrograms.Store(name, program)
+	}
+	return program.(*goja.Program)
+}
+
+func (s *zodScope) namespace(list string) *goja.Object {
+	exports := map[string]string{}
+	for pair := range strings.SplitSeq(list, ",") {
+		name, declaration, _ := strings.Cut(pair, ":")
+		exports[name] = declaration
+	}
+	return s.r.vm.NewDynamicObject(zodNamespace{s, exports})
+}
+
+// A zodNamespace is a module such as `z`, `z.core` or `z.iso`.
+type zodNamespace struct {
+	top     *zodScope
+	exports map[string]string
+}
+
+func (n zodNamespace) Get(name string) goja.Value { return n.top.Get(n.exports[name]) }
+func (n zodNamespace) Has(name string) bool       { return n.exports[name] != "" }
+func (n zodNamespace) Keys() []string             { return slices.Sorted(maps.Keys(n.exports)) }
+func (zodNamespace) Set(string, goja.Value) bool  { return false }
+func (zodNamespace) Delete(string) bool           { return false }

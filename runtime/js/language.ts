@@ -1,0 +1,37 @@
+// Parts of the language that goja lacks, or that are not safe as it has them.
+
+/** Holds its target for good, which the standard allows. */
+export class WeakRef<Target> {
+  readonly #target: Target;
+
+  constructor(target: Target) {
+    this.#target = target;
+  }
+
+  deref(): Target {
+    return this.#target;
+  }
+}
+
+export async function fromAsync(
+  items: AsyncIterable<unknown> | Iterable<unknown>,
+  map = (item: unknown, _index: number): unknown => item,
+): Promise<unknown[]> {
+  const all: unknown[] = [];
+  for await (const item of items) all.push(await map(item, all.length));
+  return all;
+}
+
+/** goja's own recurses in Go, where an array that holds itself would end the process. */
+export function flat(this: unknown[], depth = 1): unknown[] {
+  const all: unknown[] = [];
+  const add = (items: unknown[], left: number): void => {
+    for (let i = 0; i < items.length; i++) {
+      const item = items[i];
+      if (left >= 1 && Array.isArray(item)) add(item, left - 1);
+      else if (i in items) all.push(item);
+    }
+  };
+  add(this, depth);
+  return all;
+}

@@ -1,0 +1,2 @@
+/** An extension never has the terminal to itself. */
+export const isatty = (): boolean => false;
