@@ -103,3 +103,19 @@ func TestWriteRefusesWhatIsNoFile(t *testing.T) {
 	wantError(t, Write("pipe/x", nil, 0o600), "not a directory")
 	wantError(t, Write("loop", nil, 0o600), "links")
 }
+
+func TestWriteRespectsPermissions(t *testing.T) {
+	if os.Getuid() == 0 {
+		t.Skip("nothing is read-only to root")
+	}
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("locked", []byte("old"), 0o400))
+	must(t, os.WriteFile("open", []byte("old"), 0o600))
+	wantError(t, Write("locked", nil, 0o600), "permission denied")
+	wantContent(t, "locked", "old")
+
+	must(t, os.Chmod(".", 0o500))
+	defer func() { must(t, os.Chmod(".", 0o700)) }()
+	must(t, Write("open", []byte("new"), 0o600))
+	wantContent(t, "open", "new")
+}
