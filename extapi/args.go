@@ -29,6 +29,11 @@ func (c call) check(err error) {
 	}
 }
 
+// rejection returns a promise that fails with err.
+func (c call) rejection(err error) goja.Value {
+	return c.rt.Async(func(context.Context) (any, error) { return nil, err })
+}
+
 // handle returns an object with one method, such as {lift} or {dispose}.
 func (c call) handle(name string, f func()) goja.Value {
 	return group{name: method(func(call) any { f(); return nil })}.bind(c.extension, c.member+"()")

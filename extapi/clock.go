@@ -37,18 +37,23 @@ type clock struct {
 
 // pause stops the clock until resume is called.
 func (c *clock) pause() (resume func()) {
+	c.shift(1)
+	return sync.OnceFunc(func() { c.shift(-1) })
+}
+
+// run sets a pause aside until stop is called, for an extension's work inside a wait.
+func (c *clock) run() (stop func()) {
+	c.shift(-1)
+	return func() { c.shift(1) }
+}
+
+func (c *clock) shift(waits int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.waits++; c.waits == 1 {
-		c.since = time.Now()
+	if c.waits > 0 {
+		c.stopped += time.Since(c.since)
 	}
-	return sync.OnceFunc(func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if c.waits--; c.waits == 0 {
-			c.stopped += time.Since(c.since)
-		}
-	})
+	c.waits, c.since = c.waits+waits, time.Now()
 }
 
 func (c *clock) now() time.Time {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -21,11 +22,9 @@ func asideMembers() group {
 // sets itself off through one.
 const maxAsides = 256
 
-// aside runs a side call off the loop, until it ends or signal aborts it.
-func (c call) aside(signal arg, work func(ctx context.Context) (any, error)) any {
-	ctx, cancel := c.rt.ContextOf(signal.Value)
-	return c.rt.Async(func(context.Context) (any, error) {
-		defer cancel()
+// aside runs a side call off the loop, until it ends or options.signal aborts it.
+func (c call) aside(options arg, work func(ctx context.Context) (any, error)) any {
+	return c.cancellable(options, func(ctx context.Context) (any, error) {
 		defer c.suite.asides.Add(-1)
 		if c.suite.asides.Add(1) > maxAsides {
 			return nil, fmt.Errorf("%s: %w", c.member, errTooManyAsides)
@@ -46,7 +45,7 @@ func complete(c call) any {
 	}
 	given.field("maxTokens").decodeIfGiven(&req.MaxTokens)
 
-	return c.aside(given.field("signal"), func(ctx context.Context) (any, error) {
+	return c.aside(given, func(ctx context.Context) (any, error) {
 		if req.Model == "" {
 			active, err := c.suite.model()
 			if err != nil {
@@ -54,7 +53,6 @@ func complete(c call) any {
 			}
 			req.Model = active.Label
 		}
-		defer c.host.clock.pause()()
 		reply, err := c.suite.ask(ctx, req)
 		if failure, ok := errors.AsType[*model.Error](err); ok {
 			return nil, refusal{failure}
@@ -81,17 +79,25 @@ func (r refusal) Unwrap() error { return r.failure }
 
 // Properties go on the JavaScript error.
 func (r refusal) Properties() fields {
-	known := fields{"class": r.failure.Class}
-	for name, n := range map[string]int{"status": r.failure.Status, "window": r.failure.Window, "tokens": r.failure.Prompt} {
-		if n > 0 {
-			known[name] = n
-		}
+	known := r.sizes()
+	known["class"] = r.failure.Class
+	if r.failure.Status > 0 {
+		known["status"] = r.failure.Status
 	}
 	return known
 }
 
-// ask sends a request to its model, by way of the provider events.
+// sizes are those that an overflow has told.
+func (r refusal) sizes() fields {
+	sizes := fields{"window": r.failure.Window, "tokens": r.failure.Prompt}
+	maps.DeleteFunc(sizes, func(_ string, size any) bool { return size == 0 })
+	return sizes
+}
+
+// ask sends a request to its model, by way of the provider events. The clock
+// stands still meanwhile, except for their handlers.
 func (s *suite) ask(ctx context.Context, req model.Request) (model.Reply, error) {
+	defer s.host.clock.pause()()
 	if s.handled(beforeProviderRequest) {
 		req.BeforeSend = s.beforeSend
 	}
@@ -104,6 +110,7 @@ func (s *suite) ask(ctx context.Context, req model.Request) (model.Reply, error)
 }
 
 func (s *suite) beforeSend(ctx context.Context, out *model.Outgoing) error {
+	defer s.host.clock.run()()
 	err := s.consult(ctx, beforeProviderRequest, func() any {
 		return s.withLazy(fields{"url": out.URL, "headers": flatten(out.Header)}, "body", func() any {
 			if json.Valid(out.Body) {
@@ -159,7 +166,7 @@ func callTool(c call) any {
 	if use.Broken != "" {
 		c.check(errors.New(use.Broken))
 	}
-	return c.aside(c.arg(2, "options").field("signal"), func(ctx context.Context) (any, error) {
+	return c.aside(c.arg(2, "options"), func(ctx context.Context) (any, error) {
 		result := c.suite.call(ctx, use, func(string) {})
 		return struct {
 			Content string          `json:"content"`

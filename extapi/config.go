@@ -34,21 +34,28 @@ type setup struct {
 // Config returns the config in force.
 func (h *Host) Config() *config.Config { return h.setup.Load().config }
 
-// configure reads the config files afresh.
+// configure puts the config files in force as they are now.
 func (h *Host) configure() error {
+	fresh, err := h.readSetup()
+	if err == nil {
+		h.setup.Store(fresh)
+	}
+	return err
+}
+
+func (h *Host) readSetup() (*setup, error) {
 	layers, err := config.Read(h.Places)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, layer := range layers {
 		layer.Trusted = layer.Trusted || h.trust.Trusts(layer.File, layer.Digest)
 	}
 	merged, err := layers.Merge()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	h.setup.Store(&setup{layers, merged, model.NewClient(merged.Providers)})
-	return nil
+	return &setup{layers, merged, model.NewClient(merged.Providers)}, nil
 }
 
 // A setting is a top-level config key that an extension owns.

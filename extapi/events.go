@@ -16,7 +16,8 @@ import (
 type event int
 
 const (
-	sessionStart event = iota
+	projectTrust event = iota
+	sessionStart
 	sessionShutdown
 	sessionEnd
 	userInput
@@ -24,6 +25,8 @@ const (
 	beforeAgentStart
 	agentStart
 	beforeRequest
+	beforeStep
+	contextOverflow
 	stepContext
 	beforeProviderRequest
 	afterProviderResponse
@@ -38,10 +41,16 @@ const (
 	agentIdle
 	turnError
 	modelSelect
+	beforeCompact
+	compacted
+	beforeFork
+	beforeSwitch
+	sessionSwitch
 	eventCount
 )
 
 var eventNames = [eventCount]string{
+	projectTrust:          "project_trust",
 	sessionStart:          "session_start",
 	sessionShutdown:       "session_shutdown",
 	sessionEnd:            "session_end",
@@ -50,6 +59,8 @@ var eventNames = [eventCount]string{
 	beforeAgentStart:      "before_agent_start",
 	agentStart:            "agent_start",
 	beforeRequest:         "before_request",
+	beforeStep:            "before_step",
+	contextOverflow:       "overflow",
 	stepContext:           "context",
 	beforeProviderRequest: "before_provider_request",
 	afterProviderResponse: "after_provider_response",
@@ -64,6 +75,11 @@ var eventNames = [eventCount]string{
 	agentIdle:             "idle",
 	turnError:             "error",
 	modelSelect:           "model_select",
+	beforeCompact:         "session_before_compact",
+	compacted:             "compact",
+	beforeFork:            "session_before_fork",
+	beforeSwitch:          "session_before_switch",
+	sessionSwitch:         "session_switch",
 }
 
 func (ev event) handler() string { return eventNames[ev] + " handler failed" }
@@ -119,6 +135,16 @@ func (s *suite) consult(ctx context.Context, ev event, payload func() any, answe
 		}
 	}
 	return nil
+}
+
+// permits reports whether no handler of an event answers false.
+func (s *suite) permits(ctx context.Context, ev event, payload fields) (bool, error) {
+	vetoed := false
+	err := s.consult(ctx, ev, func() any { return payload }, func(result arg) bool {
+		vetoed = result.isFalse()
+		return vetoed
+	})
+	return err == nil && !vetoed, err
 }
 
 // tell gives an event to its handlers in order, and waits for each. One that

@@ -75,6 +75,10 @@ export type Glrs = {
   model: () => ModelInfo | null;
   /** Switches to the model `provider/id`. */
   setModel: (label: string, variant?: string) => Promise<void>;
+  /** Changes the reasoning effort of the active model. */
+  setThinkingLevel: (level: string) => Promise<void>;
+  /** Every model that is known by name. */
+  models: () => Promise<readonly ModelInfo[]>;
   /** Tokens and cost, of the latest step and of the whole session. */
   usage: () => Usage;
   /** Asks a model, with no tools and outside the conversation. May reject with a `ModelError`. */
@@ -83,6 +87,18 @@ export type Glrs = {
   // The session
 
   session: () => SessionInfo;
+  /** Gives the session a title. */
+  setSessionName: (title: string) => void;
+  /** The messages that the model reads, without those of the running turn. */
+  history: () => readonly ModelMessage[];
+  /** Folds the older messages into a summary that a `session_before_compact` handler gives. */
+  compact: (options?: CompactOptions) => Promise<Compaction>;
+  /** Stores the first `at` entries, or all, as a new session, and stays in this one. */
+  forkSession: (at?: number) => Promise<SessionInfo>;
+  /** Goes on in a stored session, with its model. False if busy, or if a handler refuses. */
+  switchSession: (id: string) => Promise<boolean>;
+  /** Bookmarks the entry at an index of the log, as a `glrs:label` entry. */
+  setLabel: (event: number, label: string) => void;
   /** Stores JSON in the session. The model never sees it. */
   appendEntry: (type: string, data: unknown) => void;
   /** What was stored under `type`, oldest first, also before a resume. */
@@ -150,6 +166,12 @@ export type Glrs = {
 
   /** This extension's `extensions.settings.<name>`, merged from every file. */
   config: () => unknown;
+  /** The first-party extensions, and what the config says of each. */
+  available: () => readonly FirstPartyExtension[];
+  /** Turns a first-party extension on or off in the project's config, from the next reload. */
+  setExtension: (name: string, on: boolean) => Promise<ExtensionChoice>;
+  /** Writes the active model and variant into the project's config. */
+  rememberModel: () => Promise<WriteOutcome>;
   /** glrs's own settings. A key that is not set is undefined. */
   settings: () => Readonly<Settings>;
   /**
@@ -445,6 +467,8 @@ type Call = { id: string; name: string; input: Record<string, unknown> };
 
 /** For each event: what its handlers get, and what they may answer. */
 export type Events = {
+  /** Once any extension handles this, glrs starts only on "trusted". */
+  project_trust: [{ root: string }, "trusted" | "denied" | "deferred"];
   session_start: [{ root: string }, never];
   session_shutdown: [{ root: string }, never];
   session_end: [{ root: string }, never];
@@ -462,6 +486,10 @@ export type Events = {
   agent_start: [{ prompt: string }, never];
   /** Add text to the end of this turn's message. `messages` is the length of the history. */
   before_request: [{ prompt: string; messages: number }, string];
+  /** Before every model call of a turn. `g.compact` works here. */
+  before_step: [ContextSize & { step: number }, never];
+  /** The request did not fit. `g.compact` works here; answer true to have it sent once more. */
+  overflow: [ContextSize & { message: string }, boolean];
   /** Replace what this step sends. The stored history stays as it is. */
   context: [{ messages: ModelMessage[]; step: number }, readonly ModelMessage[]];
   /** Add headers, or replace the body. Header names are lower case, and the key is among them. */
@@ -486,6 +514,16 @@ export type Events = {
   idle: [Record<string, never>, never];
   error: [{ message: string }, never];
   model_select: [{ model: string; variant?: string }, never];
+  /** Give the summary, or cancel with false. `shrink` replaces kept results, by call id. */
+  session_before_compact: [
+    PendingCompaction,
+    false | { summary?: string; instruction?: string; shrink?: Record<string, string> },
+  ];
+  compact: [{ dropped: number; kept: number; automatic: boolean }, never];
+  session_before_fork: [{ id: string; at?: number }, false];
+  session_before_switch: [{ from: string; to: string }, false];
+  /** The conversation is now another session's. No turn starts until handlers have run. */
+  session_switch: [{ from: string; to: string }, never];
 };
 
 export type EventName = keyof Events;
@@ -583,6 +621,38 @@ export type SessionInfo = {
   events: number;
   /** An ISO time. */
   createdAt: string;
+};
+
+/** An estimate of the request in tokens, and the model's window if that is known. */
+export type ContextSize = { tokens: number; window?: number };
+
+export type CompactOptions = {
+  /** What the summary should attend to. */
+  instruction?: string;
+  /** Leaves whole turns of at least this many tokens as they are. By default 20000. */
+  keep?: number;
+  /** In place of `keep`: how many messages to fold. Lowered if that parts a call from its result. */
+  cut?: (messages: { role: "user" | "assistant" | "tool"; tokens: number }[]) => number;
+};
+
+/** The counts are of messages. */
+export type Compaction =
+  | { outcome: "compacted"; dropped: number; kept: number }
+  | { outcome: "too-short" }
+  | { outcome: "busy" }
+  | { outcome: "failed"; error: string };
+
+export type PendingCompaction = {
+  /** True inside a turn. */
+  automatic: boolean;
+  instruction?: string;
+  /** What an earlier handler gave. */
+  summary?: string;
+  /** What the summary will replace, and what stays after it. */
+  messages: ModelMessage[];
+  kept: ModelMessage[];
+  /** Aborts at an interrupt. */
+  signal: AbortSignal;
 };
 
 // The user
@@ -782,3 +852,14 @@ export type Settings = {
 };
 
 export type Setting<T> = { file: string; scope: "user" | "project" | "local"; value: T };
+
+export type FirstPartyExtension = {
+  name: string;
+  summary: string;
+  /** Named in `extensions.load`, in `extensions.disable`, or in neither, which loads it too. */
+  state: "on" | "off" | "undecided";
+};
+
+/** A write is `not-allowed` unless `agentConfigAllowlist` names "model" or "extensions". */
+export type WriteOutcome = "written" | "not-allowed" | "already" | "failed";
+export type ExtensionChoice = WriteOutcome | "unknown";

@@ -12,13 +12,13 @@ package extapi
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 
 	"glrs/core"
 	"glrs/core/config"
+	"glrs/core/model"
 	"glrs/core/session"
 	"glrs/core/text"
 	"glrs/core/trust"
@@ -81,11 +81,13 @@ type Host struct {
 	compiler *runtime.Compiler
 	members  group
 	clock    clock
+	interval interval
 	asking   chan struct{} // holds the one question that is open
 	setup    atomic.Pointer[setup]
 	system   atomic.Pointer[string] // the system prompt of the running turn
 	painter  atomic.Pointer[suite]  // whose widgets are on the screen
 	activity atomic.Pointer[Activity]
+	finished atomic.Pointer[[]*model.Message] // the history from before the running turn
 	started  atomic.Bool
 	exitCode atomic.Int32
 
@@ -182,11 +184,9 @@ func (h *Host) Load(ctx context.Context, surface Surface) error {
 // Start hands extensions their flags and opens the session to them. A headless
 // run that could not do its job safely, or at all, fails here.
 func (h *Host) Start(ctx context.Context, flags []Flag) error {
-	if log := h.Agent.Log(); len(log.Damaged) > 0 {
-		h.warn(fmt.Errorf("%s:%d: skipped %d damaged line(s); the rest of the session is intact",
-			log.Path(), log.Damaged[0], len(log.Damaged)))
-	} else if log.Root != "" && log.Root != h.Places.Root {
-		h.warn(fmt.Errorf("this session began in %s, and goes on in %s", log.Root, h.Places.Root))
+	h.reviewLog(h.Agent.Log())
+	if err := h.suite().vouch(ctx); err != nil {
+		return err
 	}
 	if err := h.suite().lost.err(); err != nil && h.surface == nil {
 		return &UsageError{err}

@@ -57,6 +57,9 @@ func inspect(c call) any {
 		for _, command := range s.commands.winners() {
 			add("commands", fields{"name": command.Name, "description": command.Description, "origin": command.Origin})
 		}
+		for _, key := range s.widgets.keys.winners() {
+			add("keys", key)
+		}
 	}
 	return lists
 }
@@ -89,6 +92,7 @@ func (e *extension) loaded() Loaded {
 		{"commands", s.commands.heldBy(e, "/")},
 		{"subcommands", s.subcommands.heldBy(e, "")},
 		{"flags", s.flags.heldBy(e, "--")},
+		{"keys", s.widgets.keys.heldBy(e, "")},
 		{"skills", s.skills.heldBy(e, "")},
 	} {
 		if len(kind.won) > 0 {

@@ -14,7 +14,9 @@ func members() group {
 	for _, part := range []group{
 		asideMembers(),
 		busMembers(),
+		choiceMembers(),
 		cliMembers(),
+		compactMembers(),
 		commandMembers(),
 		configMembers(),
 		eventMembers(),
@@ -75,10 +77,14 @@ func (m method) bind(e *extension, path string) goja.Value {
 func (m inSession) bind(e *extension, path string) goja.Value {
 	return method(func(c call) any {
 		if e.host.options.Mode == CLI {
-			e.rt.Throw(fmt.Errorf("%s() needs a session, and a subcommand runs without one", path))
+			e.rt.Throw(needsSession(path))
 		}
 		return m(c)
 	}).bind(e, path)
+}
+
+func needsSession(member string) error {
+	return fmt.Errorf("%s() needs a session, and a subcommand runs without one", member)
 }
 
 func (p property) bind(e *extension, _ string) goja.Value { return e.rt.Value(p(e)) }

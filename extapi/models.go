@@ -20,8 +20,12 @@ func modelMembers() group {
 			}
 			return null
 		}),
-		"setModel": inSession(setModel),
-		"usage":    inSession(func(c call) any { return c.host.Usage() }),
+		"models": inSession(listModels),
+		"setModel": inSession(func(c call) any {
+			return c.setModel(c.arg(0, "label").str(), c.arg(1, "variant").strOr(""))
+		}),
+		"setThinkingLevel": method(setThinkingLevel),
+		"usage":            inSession(func(c call) any { return c.host.Usage() }),
 	}
 }
 
@@ -63,31 +67,64 @@ func (s *suite) chosen() (label, variant string) {
 	if label := cmp.Or(h.options.Model, config.Env("MODEL")); label != "" {
 		return label, h.Config().Variant
 	}
-	past := h.Agent.Log().Summary()
-	if _, err := s.models().Info(past.Model); past.Model != "" && err == nil {
+	if past := h.Agent.Log().Summary(); s.knows(past.Model) {
 		return past.Model, cmp.Or(config.Env("VARIANT"), past.Variant)
 	}
 	return h.Config().Model, h.Config().Variant
 }
 
-func setModel(c call) any {
-	h, label, variant := c.host, c.arg(0, "label").str(), c.arg(1, "variant").strOr("")
-	return c.rt.Async(func(ctx context.Context) (any, error) {
-		info, err := c.suite.models().Info(label)
-		if err != nil {
-			return nil, err
-		}
-		h.mu.Lock()
-		h.choice = choice{info.Label, variant}
-		h.mu.Unlock()
-		e := &session.Entry{Type: session.Model}
-		e.Model, e.Variant = c.suite.chosen()
-		h.Agent.Record(e)
+// knows reports whether a label names a model that could be called.
+func (s *suite) knows(label string) bool {
+	_, err := s.models().Info(label)
+	return err == nil
+}
+
+func (h *Host) choose(c choice) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.choice = c
+}
+
+// setModel switches at once. Its promise waits for the model_select handlers.
+func (c call) setModel(label, variant string) any {
+	info, err := c.suite.models().Info(label)
+	if err != nil {
+		return c.rejection(err)
+	}
+	c.host.choose(choice{info.Label, variant})
+	e := &session.Entry{Type: session.Model}
+	e.Model, e.Variant = c.suite.chosen()
+	c.host.Agent.Record(e)
+	return c.aside(arg{}, func(ctx context.Context) (any, error) {
 		c.suite.tell(ctx, modelSelect, struct {
 			Model   string `json:"model"`
 			Variant string `json:"variant,omitempty"`
 		}{e.Model, e.Variant})
 		return undefined, nil
+	})
+}
+
+func setThinkingLevel(c call) any {
+	level := c.arg(0, "level").str()
+	active, err := c.suite.model()
+	if c.host.options.Mode == CLI {
+		err = needsSession(c.member)
+	}
+	if err != nil {
+		return c.rejection(err)
+	}
+	return c.setModel(active.Label, level)
+}
+
+// listModels gives every model that is known, the active one among them.
+func listModels(c call) any {
+	active, unset := c.suite.model()
+	return c.rt.Async(func(context.Context) (any, error) {
+		known := c.suite.models().List()
+		if unset == nil && !slices.ContainsFunc(known, func(info model.Info) bool { return info.Label == active.Label }) {
+			known = append(known, active.Info)
+		}
+		return known, nil
 	})
 }
 

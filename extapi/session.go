@@ -1,7 +1,10 @@
 package extapi
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"strings"
 
 	"glrs/core/session"
@@ -17,6 +20,26 @@ func sessionMembers() group {
 			})
 			return nil
 		}),
+		"history": inSession(func(c call) any {
+			if finished := c.host.finished.Load(); finished != nil {
+				return messagesOf(*finished)
+			}
+			return messagesOf(c.host.Agent.Log().Messages())
+		}),
+		"setSessionName": inSession(func(c call) any {
+			e := &session.Entry{Type: session.Title}
+			e.Text = strings.TrimSpace(oneLine(c.arg(0, "title").str()))
+			c.host.Agent.Record(e)
+			return nil
+		}),
+		"setLabel": inSession(func(c call) any {
+			data, err := json.Marshal(fields{"event": c.arg(0, "event").integer(), "label": c.arg(1, "label").str()})
+			c.check(err)
+			c.host.Agent.Record(&session.Entry{Type: session.Custom, Custom: "glrs:label", Data: data})
+			return nil
+		}),
+		"forkSession":   inSession(forkSession),
+		"switchSession": inSession(switchSession),
 		"entries": inSession(func(c call) any {
 			custom, found := c.arg(0, "type").str(), []json.RawMessage{}
 			for _, e := range c.host.Agent.Log().Entries() {
@@ -47,4 +70,82 @@ func titleOf(log *session.Log) string {
 		}
 	}
 	return "New session"
+}
+
+// reviewLog tells the user what is unusual about a session that was opened.
+func (h *Host) reviewLog(log *session.Log) {
+	if len(log.Damaged) > 0 {
+		h.warn(fmt.Errorf("%s:%d: skipped %d damaged line(s); the rest of the session is intact",
+			log.Path(), log.Damaged[0], len(log.Damaged)))
+	} else if log.Root != "" && log.Root != h.Places.Root {
+		h.warn(fmt.Errorf("this session began in %s, and goes on in %s", log.Root, h.Places.Root))
+	}
+}
+
+func forkSession(c call) any {
+	log := c.host.Agent.Log()
+	entries, about := log.Entries(), fields{"id": log.ID}
+	if at := c.arg(0, "at"); !at.missing() {
+		if at.integer() < 0 {
+			at.mustBe("0 or more")
+		}
+		entries, about["at"] = entries[:min(at.integer(), len(entries))], at.integer()
+	}
+	return c.rt.Async(func(ctx context.Context) (any, error) {
+		if log.Path() == "" {
+			return nil, errors.New("a conversation that is not recorded cannot be forked")
+		}
+		if permitted, err := c.suite.permits(ctx, beforeFork, about); err != nil {
+			return nil, err
+		} else if !permitted {
+			return nil, errors.New("an extension cancelled the fork")
+		}
+		fork, err := c.host.Sessions().Fork(c.host.Places.Root, entries)
+		if err != nil {
+			return nil, err
+		}
+		return sessionInfo(fork), nil
+	})
+}
+
+func switchSession(c call) any {
+	id := c.arg(0, "id").str()
+	return c.rt.Async(func(ctx context.Context) (any, error) { return c.suite.switchTo(ctx, id) })
+}
+
+// switchTo moves the conversation to a stored session. No turn starts before
+// extensions have been told, so they can bring their own state along.
+func (s *suite) switchTo(ctx context.Context, id string) (switched bool, err error) {
+	h := s.host
+	held, done, busy := h.Agent.Hold(ctx, "switching")
+	if busy != nil {
+		return false, nil //nolint:nilerr // being busy is an answer
+	}
+	defer done()
+	about := fields{"from": h.Agent.Log().ID, "to": id}
+	if about["from"] == id {
+		return true, nil
+	}
+	log, err := h.Sessions().Open(id)
+	if err != nil {
+		return false, err
+	}
+	if permitted, err := s.permits(held, beforeSwitch, about); !permitted {
+		if err != nil {
+			h.warn(err)
+		}
+		return false, log.Close()
+	}
+
+	if past := log.Summary(); s.knows(past.Model) {
+		h.choose(choice{past.Model, past.Variant})
+	} else if active, err := s.model(); err == nil {
+		h.choose(choice{active.Label, active.Variant})
+	}
+	if err := h.Agent.Switch(log).Close(); err != nil {
+		h.warn(err)
+	}
+	h.reviewLog(log)
+	s.tell(ctx, sessionSwitch, about)
+	return true, nil
 }

@@ -102,3 +102,23 @@ func (h *Host) relative(path string) string {
 	}
 	return path
 }
+
+// vouch lets project_trust handlers stop the run. With any of them registered,
+// one must answer "trusted" and none anything else. They can only narrow trust.
+func (s *suite) vouch(ctx context.Context) error {
+	if !s.handled(projectTrust) {
+		return nil
+	}
+	root, verdict := s.host.Places.Root, "deferred"
+	err := s.consult(ctx, projectTrust, func() any { return fields{"root": root} }, func(result arg) bool {
+		if result.missing() {
+			return false
+		}
+		verdict = result.String()
+		return verdict != "trusted"
+	})
+	if err == nil && verdict != "trusted" {
+		err = fmt.Errorf("glrs does not start in %s: an extension's project_trust handler says %q", root, verdict)
+	}
+	return err
+}

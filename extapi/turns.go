@@ -13,14 +13,16 @@ import (
 // turns answers the loop's questions, by way of the extensions.
 type turns struct {
 	*Host
-	// previous is how the last turn ended.
-	previous core.Outcome
+	// interrupted is the log whose last turn the user interrupted, if any.
+	interrupted *session.Log
 }
 
 var errCancelled = errors.New("an extension cancelled the turn")
 
 // OpenTurn runs the opening events and composes the user's message.
 func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
+	history := t.Agent.Log().Messages()
+	t.finished.Store(&history)
 	t.suite().tell(ctx, turnStart, fields{"text": in.Text})
 
 	prompt, system, cancelled := in.Text, t.systemPrompt(ctx), false
@@ -44,13 +46,13 @@ func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
 	t.system.Store(&system)
 	t.suite().tell(ctx, agentStart, fields{"prompt": prompt})
 
-	message := core.Paragraphs(t.preamble(ctx), prompt, in.Attached, reminder(t.previous))
+	message := core.Paragraphs(t.preamble(ctx), prompt, in.Attached, t.reminder(history))
 	for _, handler := range t.suite().handlers[beforeRequest].all() {
 		err := handler.value.patiently(ctx, func(result arg) {
 			if result.isString() {
 				message = core.Paragraphs(message, result.str())
 			}
-		}, fields{"prompt": prompt, "messages": len(t.Agent.Log().Messages())})
+		}, fields{"prompt": prompt, "messages": len(history)})
 		if err != nil {
 			handler.ext.report(beforeRequest.handler(), err)
 		}
@@ -59,25 +61,39 @@ func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
 }
 
 // reminder tells the model of an ending that it cannot see in the history.
-func reminder(previous core.Outcome) string {
-	if previous != core.Interrupted {
+func (t *turns) reminder(history []*model.Message) string {
+	if t.interrupted != t.Agent.Log() || len(history) == 0 {
 		return ""
 	}
 	return "[system-reminder]The user interrupted your last turn, so its work may be unfinished.[/system-reminder]"
 }
 
-// Step calls the model with the tools that are offered now.
+// Step calls the model, and once more if a handler makes room after an overflow.
 func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.Reply, error) {
+	t.announceStep(ctx, step)
+	for first := true; ; first = false {
+		if err := t.fill(ctx, req); err != nil {
+			return model.Reply{}, err
+		}
+		reply, err := t.suite().send(ctx, step, *req)
+		if err == nil || !first || !t.madeRoom(ctx, err) {
+			return reply, err
+		}
+	}
+}
+
+// fill gives req the model, the tools and the history as they are now.
+func (t *turns) fill(ctx context.Context, req *model.Request) error {
 	info, err := t.Model()
 	if err != nil {
-		return model.Reply{}, err
+		return err
 	}
-	req.Model, req.Variant, req.System = info.Label, info.Variant, *t.system.Load()
+	req.Model, req.Variant, req.System, req.Tools = info.Label, info.Variant, *t.system.Load(), nil
 	for _, offered := range onLoop(ctx, t.Host, (*suite).offered) {
 		req.Tools = append(req.Tools, offered.Tool)
 	}
 	req.Messages = t.Agent.Log().Messages()
-	return t.suite().send(ctx, step, *req)
+	return nil
 }
 
 // send lets the context handlers change what the model reads, and calls it.
@@ -113,8 +129,11 @@ const closingWait = 250 * time.Millisecond
 
 // CloseTurn runs the closing events. A headless run waits for them to the end.
 func (t *turns) CloseTurn(end core.TurnEnded) {
-	t.previous = end.Outcome
+	if t.interrupted = nil; end.Outcome == core.Interrupted {
+		t.interrupted = t.Agent.Log()
+	}
 	t.system.Store(nil)
+	t.finished.Store(nil)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

@@ -4,7 +4,7 @@
 // untrusted, and sets only harmless keys until the caller marks it Trusted.
 // [Layers.Merge] then gives the [Config] in force. Files are JSON with comments
 // and trailing commas; schema.json describes the keys. Every fault is an
-// [*Error] that names the file and the line.
+// [*Error] that names the file and the line. [Edit] changes keys in a file.
 package config
 
 import (

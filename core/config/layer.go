@@ -43,6 +43,7 @@ type Layer struct {
 	Digest string
 
 	source []byte
+	marked bool // the file has a byte order mark, which source lacks
 	tree   hujson.Value
 	values map[string]any
 }
@@ -65,13 +66,14 @@ func readLayer(file string, scope Scope) (*Layer, error) {
 		return nil, &Error{fmt.Errorf("%s: a config must be a regular file of at most 1 MiB", file)}
 	}
 	raw, err := os.ReadFile(file)
+	var source []byte
 	if err == nil {
-		raw, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+		source, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	}
 	if err != nil {
 		return nil, &Error{err}
 	}
-	l := &Layer{File: file, Scope: scope, Trusted: scope == User, source: raw}
+	l := &Layer{File: file, Scope: scope, Trusted: scope == User, source: source, marked: !bytes.Equal(raw, source)}
 	if err := l.parse(); err != nil {
 		return nil, err
 	}

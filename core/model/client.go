@@ -61,6 +61,20 @@ func (c *Client) Info(label string) (Info, error) {
 	return t.Info, err
 }
 
+// List describes the models that are known by name, in the order of their labels.
+func (c *Client) List() []Info {
+	known := []Info{}
+	for id, config := range c.configs {
+		for modelID := range config.Models {
+			if info, err := c.Info(id + "/" + modelID); err == nil {
+				known = append(known, info)
+			}
+		}
+	}
+	slices.SortFunc(known, func(a, b Info) int { return cmp.Compare(a.Label, b.Label) })
+	return slices.CompactFunc(known, func(a, b Info) bool { return a.Label == b.Label })
+}
+
 // Complete gets the model's reply to req, retrying failures that may pass.
 // A provider's failure is an [*Error].
 func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
@@ -69,6 +83,9 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, err
 	}
 	req.Model = t.Label
+	if t.Variants != nil && !slices.Contains(t.Variants, req.Variant) {
+		req.Variant = ""
+	}
 	req.MaxTokens = cmp.Or(req.MaxTokens, t.options.MaxOutputTokens)
 	if req.OnDelta == nil {
 		req.OnDelta = func(Delta) {}

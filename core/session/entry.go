@@ -63,6 +63,8 @@ type Entry struct {
 
 	// Dropped counts the oldest messages that a compacted entry's Text replaces.
 	Dropped int `json:"dropped,omitempty"`
+	// Shrunk gives, by call id, the text that stands in for a result that it keeps.
+	Shrunk map[string]string `json:"shrunk,omitempty"`
 
 	// foreign is the whole line of an entry whose type this version does not know.
 	foreign []byte

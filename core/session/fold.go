@@ -19,6 +19,8 @@ type Summary struct {
 	// Last is the usage of the latest step. It is nil when that says nothing
 	// about the present context: at first, and after a clear or a compaction.
 	Last *model.Usage
+	// Tokens is the input of Last plus a guess at the messages since, or zero without Last.
+	Tokens int
 }
 
 // state is the fold over a log, kept up to date entry by entry.
@@ -38,7 +40,7 @@ func (s *state) apply(e *Entry) {
 	switch e.Type {
 	case User:
 		e.Role = model.User
-		s.messages = append(s.messages, &e.Message)
+		s.say(&e.Message)
 		if !e.Steer {
 			s.Turns++
 		}
@@ -47,18 +49,30 @@ func (s *state) apply(e *Entry) {
 		s.reply(e)
 	case Tool:
 		e.Role = model.ToolResult
-		s.messages = append(s.messages, &e.Message)
+		s.say(&e.Message)
 	case Title:
 		s.Title = e.Text
 	case Model:
 		s.Model, s.Variant = e.Model, e.Variant
 	case Cleared:
-		s.messages, s.Last = nil, nil
+		s.messages, s.Last, s.Tokens = nil, nil, 0
 	case Compacted:
 		e.Role = model.User
 		before := Paired(s.messages)
 		kept := before[min(max(e.Dropped, 0), len(before)):]
-		s.messages, s.Last = append([]*model.Message{&e.Message}, kept...), nil
+		for i, m := range kept {
+			if text, ok := e.Shrunk[m.CallID]; ok && m.Role == model.ToolResult {
+				kept[i] = &model.Message{Role: m.Role, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Text: text}
+			}
+		}
+		s.messages, s.Last, s.Tokens = append([]*model.Message{&e.Message}, kept...), nil, 0
+	}
+}
+
+func (s *state) say(m *model.Message) {
+	s.messages = append(s.messages, m)
+	if s.Last != nil {
+		s.Tokens += m.Tokens()
 	}
 }
 
@@ -66,7 +80,7 @@ func (s *state) reply(e *Entry) {
 	s.Steps++
 	s.Model, s.Variant = e.Model, e.Variant
 	if e.Usage != nil {
-		s.Last = e.Usage
+		s.Last, s.Tokens = e.Usage, e.Usage.Input
 	}
 	if s.calls == nil {
 		s.calls = map[string]bool{}
@@ -76,7 +90,7 @@ func (s *state) reply(e *Entry) {
 	}
 	// Providers refuse a reply that is empty.
 	if e.Text != "" || len(e.Calls) > 0 {
-		s.messages = append(s.messages, &e.Message)
+		s.say(&e.Message)
 	}
 }
 

@@ -29,6 +29,23 @@ func (s Store) Create(root string) *Log {
 	return l
 }
 
+// Fork stores entries as a new session of the project at root, and returns it closed.
+func (s Store) Fork(root string, entries []*Entry) (*Log, error) {
+	l := s.Create(root)
+	data, written := l.file.opening, l.At
+	for _, e := range entries {
+		line := e.line()
+		l.add(decode(line))
+		data, written = append(data, line...), e.At
+	}
+	l.file.opening, l.file.unsaved = nil, data
+	if err := errors.Join(l.Sync(), l.Close()); err != nil {
+		return nil, errors.Join(err, os.Remove(l.Path()))
+	}
+	// A fork that nobody has spoken in must not pass for the latest session.
+	return l, os.Chtimes(l.Path(), time.Time{}, written.Add(-time.Second))
+}
+
 // Open locks and reads a stored session. A damaged line is skipped, and listed
 // in the log's Damaged.
 func (s Store) Open(id string) (*Log, error) {

@@ -83,6 +83,16 @@ func (p *Project) Grant(digests map[string]string) error {
 	return p.change(func(r *record) { maps.Copy(r.Files, digests) })
 }
 
+// Carry keeps a file trusted through a change that glrs made itself. A file
+// that glrs made, with no digest before, is trusted; any other only if it was.
+func (p *Project) Carry(file, before, after string) error {
+	return p.change(func(r *record) {
+		if before == "" || r.Files[file] == before {
+			r.Files[file] = after
+		}
+	})
+}
+
 // GrantFolder trusts whatever the project holds, now and later.
 func (p *Project) GrantFolder() error {
 	return p.change(func(r *record) { r.Folder, p.whole = true, true })

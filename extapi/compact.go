@@ -1,0 +1,272 @@
+package extapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/dop251/goja"
+
+	"glrs/core"
+	"glrs/core/model"
+	"glrs/core/session"
+)
+
+// compactMembers replace a stretch of history with a summary. When to, and the
+// summary itself, are up to extensions.
+func compactMembers() group { return group{"compact": inSession(compact)} }
+
+const (
+	compacting = "compacting"
+	// defaultKeep is in tokens.
+	defaultKeep = 20_000
+	summaryOpen = "<earlier-conversation>\n"
+	summaryEnd  = "\n</earlier-conversation>\n\nThat sums up the conversation so far. Carry on from it."
+)
+
+var (
+	errTooShort  = errors.New("there is nothing to fold")
+	errVetoed    = errors.New("an extension cancelled it")
+	errNoSummary = errors.New("no extension gave a summary; is `compact` disabled?")
+)
+
+// A compaction is one use of g.compact.
+type compaction struct {
+	*suite
+	automatic   bool
+	instruction string
+	keep        int
+	chooseCut   *callback
+
+	summary string
+	shrunk  map[string]string
+}
+
+func compact(c call) any {
+	options := c.arg(0, "options")
+	job := &compaction{suite: c.suite, instruction: options.field("instruction").strOr(""), keep: defaultKeep}
+	if keep := options.field("keep"); !keep.missing() {
+		job.keep = keep.integer()
+	}
+	if cut := options.field("cut"); !cut.missing() {
+		job.chooseCut = new(cut.function())
+	}
+	// The conversation is taken at once, so that a message sent next waits for the summary.
+	outcome := make(chan fields, 1)
+	if ctx, done, err := job.take(); err != nil {
+		outcome <- fields{"outcome": "busy"}
+	} else {
+		go func() { outcome <- job.run(ctx, done) }()
+	}
+	return c.rt.Async(func(context.Context) (any, error) { return <-outcome, nil })
+}
+
+// take gets the history to itself: between two steps of a turn, or while the agent is idle.
+func (j *compaction) take() (ctx context.Context, done func(), err error) {
+	h := j.host
+	ctx, leave := h.interval.enter()
+	if j.automatic = ctx != nil; !j.automatic {
+		return h.Agent.Hold(h.ctx, compacting)
+	}
+	h.Agent.Publish(core.Working{Phase: compacting})
+	return ctx, func() {
+		h.Agent.Publish(core.Working{})
+		leave()
+	}, nil
+}
+
+func (j *compaction) run(ctx context.Context, done func()) fields {
+	dropped, kept, err := j.fold(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("it was interrupted")
+	}
+	done()
+
+	_, refused := errors.AsType[*model.Error](err)
+	switch {
+	case err == nil:
+		j.tell(j.host.ctx, compacted, fields{"dropped": dropped, "kept": kept, "automatic": j.automatic})
+		return fields{"outcome": "compacted", "dropped": dropped, "kept": kept}
+	case errors.Is(err, errTooShort):
+		return fields{"outcome": "too-short"}
+	case refused || errors.Is(err, errNoSummary):
+		j.tell(j.host.ctx, turnError, fields{"message": "compaction failed: " + err.Error()})
+	}
+	return fields{"outcome": "failed", "error": err.Error()}
+}
+
+// fold changes the history only if it returns no error.
+func (j *compaction) fold(ctx context.Context) (dropped, kept int, err error) {
+	history := j.host.Agent.Log().Messages()
+	cut, err := j.cut(ctx, history)
+	if err != nil {
+		return 0, 0, err
+	}
+	if cut == 0 {
+		return 0, 0, errTooShort
+	}
+	if err := j.summarise(ctx, history[:cut], history[cut:]); err != nil {
+		return 0, 0, err
+	}
+	e := &session.Entry{Type: session.Compacted, Dropped: cut, Typed: j.summary, Shrunk: j.shrunk}
+	e.Text = summaryOpen + j.summary + summaryEnd
+	j.host.Agent.Record(e)
+	return cut, len(history) - cut, nil
+}
+
+// cut returns how many messages to fold. It never parts a call from its result.
+func (j *compaction) cut(ctx context.Context, history []*model.Message) (cut int, err error) {
+	if j.chooseCut == nil {
+		return cutAtTurn(history, j.keep), nil
+	}
+	type sized struct {
+		Role   model.Role `json:"role"`
+		Tokens int        `json:"tokens"`
+	}
+	outline := make([]sized, len(history))
+	for i, m := range history {
+		outline[i] = sized{m.Role, m.Tokens()}
+	}
+	err = j.chooseCut.patiently(ctx, func(result arg) { cut = min(max(result.integer(), 0), len(history)) }, outline)
+	for cut > 0 && cut < len(history) && history[cut].Role == model.ToolResult {
+		cut--
+	}
+	return cut, err
+}
+
+// cutAtTurn cuts at the newest user message that leaves at least keep tokens,
+// or failing that at the newest of all. An earlier summary alone is not worth folding.
+func cutAtTurn(history []*model.Message, keep int) int {
+	first, newest, tokens := 1, 0, 0
+	if len(history) > 0 && strings.HasPrefix(history[0].Text, summaryOpen) {
+		first = 2
+	}
+	for i := len(history) - 1; i >= first; i-- {
+		tokens += history[i].Tokens()
+		if history[i].Role != model.User {
+			continue
+		}
+		if tokens >= keep {
+			return i
+		}
+		newest = cmp.Or(newest, i)
+	}
+	return newest
+}
+
+// summarise asks the session_before_compact handlers for the summary.
+func (j *compaction) summarise(ctx context.Context, folded, kept []*model.Message) error {
+	j.shrunk = map[string]string{}
+	vetoed := false
+	err := j.consult(ctx, beforeCompact, func() any {
+		payload := j.withMessages(struct {
+			Automatic   bool   `json:"automatic"`
+			Instruction string `json:"instruction,omitempty"`
+			Summary     string `json:"summary,omitempty"`
+		}{j.automatic, j.instruction, j.summary}, "messages", folded)
+		_ = payload.(*goja.Object).Set("signal", j.rt.Signal(ctx))
+		return j.withMessages(payload, "kept", kept)
+	}, func(result arg) bool {
+		if result.isObject() {
+			var shrunk map[string]string
+			result.field("shrink").decodeIfGiven(&shrunk)
+			maps.Copy(j.shrunk, shrunk)
+			j.instruction = result.field("instruction").strOr(j.instruction)
+			j.summary = strings.TrimSpace(result.field("summary").strOr(j.summary))
+		}
+		vetoed = result.isFalse()
+		return vetoed
+	})
+	switch {
+	case err != nil:
+		return err
+	case vetoed:
+		return errVetoed
+	case j.summary == "":
+		return errNoSummary
+	}
+	return nil
+}
+
+// An interval is a point in a turn at which its history may change: no model
+// is being called and every call has its result.
+type interval struct {
+	mu   sync.Mutex
+	turn context.Context // nil outside an interval
+	work sync.Mutex
+}
+
+// open runs f as an interval, and returns once the work begun in it has ended.
+func (i *interval) open(turn context.Context, f func()) {
+	set := func(turn context.Context) {
+		i.mu.Lock()
+		defer i.mu.Unlock()
+		i.turn = turn
+	}
+	set(turn)
+	f()
+	set(nil)
+	i.work.Lock()
+	defer i.work.Unlock()
+}
+
+// enter keeps the turn waiting until leave is called. It returns nil if no
+// interval is open, or other work has entered it.
+func (i *interval) enter() (turn context.Context, leave func()) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if i.turn == nil || !i.work.TryLock() {
+		return nil, nil
+	}
+	return i.turn, i.work.Unlock
+}
+
+// announceStep tells the before_step handlers how full the window is.
+func (t *turns) announceStep(ctx context.Context, step int) {
+	if !t.suite().handled(beforeStep) {
+		return
+	}
+	size := t.size(ctx)
+	size["step"] = step
+	t.interval.open(ctx, func() { t.suite().tell(ctx, beforeStep, size) })
+}
+
+// madeRoom puts an overflow to its handlers, and reports whether one of them
+// wants the request sent again.
+func (t *turns) madeRoom(ctx context.Context, err error) (again bool) {
+	failure, ok := errors.AsType[*model.Error](err)
+	if !ok || failure.Class != model.Overflow || !t.suite().handled(contextOverflow) {
+		return false
+	}
+	size := t.size(ctx)
+	maps.Copy(size, refusal{failure}.sizes())
+	size["message"] = failure.Message
+	t.interval.open(ctx, func() {
+		err = t.suite().consult(ctx, contextOverflow, func() any { return size }, func(result arg) bool {
+			again = result.truthy()
+			return again
+		})
+	})
+	if err != nil && ctx.Err() == nil {
+		t.warn(fmt.Errorf("no room was made: %w", err))
+	}
+	return again
+}
+
+// size estimates the next request, from the provider's count of the last one where that still holds.
+func (t *turns) size(ctx context.Context) fields {
+	tokens := t.Agent.Log().Summary().Tokens
+	var req model.Request
+	if tokens == 0 && t.fill(ctx, &req) == nil {
+		tokens = model.Estimate(req)
+	}
+	size := fields{"tokens": tokens}
+	if info, _ := t.Model(); info.Context > 0 {
+		size["window"] = info.Context
+	}
+	return size
+}
