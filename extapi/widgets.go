@@ -113,6 +113,11 @@ func (h *Host) Repaint() {
 	}
 }
 
+// Paint is Repaint at once, and returns when the screen has been told.
+func (h *Host) Paint(ctx context.Context) {
+	onLoop(ctx, h, func(s *suite) any { s.paint(); return nil })
+}
+
 // ran is called after each job of the loop.
 func (s *suite) ran(scope *runtime.Scope) {
 	if scope != s.widgets.scope {

@@ -8,12 +8,20 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 )
 
 // These bound what a server may send, so that a runaway one cannot fill memory.
 const (
 	maxResponse = 256 << 20
 	maxLine     = 16 << 20
+)
+
+// A long reply trickles in token by token, and waking for each costs more than
+// handling it. So from gatherAfter on, a reader that is ahead lets some gather.
+const (
+	gatherAfter = time.Second
+	gatherFor   = 25 * time.Millisecond
 )
 
 // events is a response as an SDK can safely read it: well-formed server-sent
@@ -32,10 +40,13 @@ type events struct {
 	started bool
 	// done is set once the server has marked the end of the stream.
 	done bool
+	// waited says that the last read found nothing there yet.
+	waited bool
+	began  time.Time
 }
 
 func newEvents(x *exchange, resp *http.Response) *events {
-	e := &events{x: x, body: resp.Body}
+	e := &events{x: x, body: resp.Body, began: time.Now()}
 	e.lines = bufio.NewScanner(readerFunc(e.receive))
 	e.lines.Buffer(make([]byte, 16<<10), maxLine)
 	return e
@@ -47,9 +58,14 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // receive times only the wait for the server, not the time that callbacks take.
 func (e *events) receive(p []byte) (int, error) {
+	if e.waited && time.Since(e.began) > gatherAfter {
+		time.Sleep(gatherFor)
+	}
 	e.x.watch.Reset(e.x.silence)
 	defer e.x.watch.Stop()
+	start := time.Now()
 	n, err := e.body.Read(p)
+	e.waited = time.Since(start) > time.Millisecond
 	if e.size += n; e.size >= maxResponse {
 		return 0, bufio.ErrTooLong
 	}

@@ -107,6 +107,12 @@ func (m *model) complete() tea.Cmd {
 	return nil
 }
 
+// recomplete fills the menu again, for a user who typed before the extensions had loaded.
+func (m *model) recomplete() tea.Cmd {
+	m.completion.sigil = ""
+	return m.complete()
+}
+
 func (m *model) commands() (items []menu.Item) {
 	for _, c := range m.host.Commands() {
 		items = append(items, menu.Item{Name: "/" + c.Name, Description: c.Description, Value: "/" + c.Name})

@@ -15,9 +15,11 @@ import (
 	"fmt"
 	"image/color"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -31,6 +33,9 @@ import (
 
 // framesPerSecond bounds the wait between a key and its echo.
 const framesPerSecond = 100
+
+// settling is how long after start-up its garbage goes back to the system.
+const settling = 2 * time.Second
 
 // Begin loads and starts the host, and returns the session's first message, if it has one.
 type Begin func(context.Context, extapi.Surface) (message string, err error)
@@ -54,7 +59,12 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 		if err != nil && ctx.Err() == nil {
 			refused.Store(&err)
 			cancel()
-		} else if message != "" {
+			return
+		}
+		host.Paint(ctx) // so that keys and renderers are in place before anything happens
+		m.change((*model).recomplete)
+		time.AfterFunc(settling, debug.FreeOSMemory)
+		if message != "" {
 			hand(ctx, host, message, false)
 		}
 	}()
