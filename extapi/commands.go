@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"glrs/core"
+	"glrs/core/debuglog"
 	"glrs/core/text"
 )
 
@@ -34,12 +35,22 @@ func (h *Host) Commands() []Command {
 	return nil
 }
 
-// Submit takes a line that the user entered. It returns when a command has run
-// or a message is queued; what comes of either arrives as events.
+// Remember adds a line that the user typed to the prompt history.
+func (h *Host) Remember(line string) {
+	if err := h.Prompts.Add(h.Agent.Log().ID, line); err != nil {
+		debuglog.Printf("the prompt history could not be saved: %v", err)
+	}
+}
+
+// Submit takes a line that the user entered: a /command, a !command, exit or a
+// message. It returns when a command has run or a message is queued; what comes
+// of either arrives as events.
 func (h *Host) Submit(ctx context.Context, line string, steer bool) {
 	var err error
 	if name, args, ok := commandIn(line); ok {
 		err = h.runCommand(ctx, name, args)
+	} else if command, ok := strings.CutPrefix(line, "!"); ok {
+		err = h.runBang(ctx, strings.TrimSpace(command))
 	} else if strings.TrimSpace(line) == "exit" {
 		h.leave()
 	} else if strings.TrimSpace(line) == "" {
@@ -52,10 +63,10 @@ func (h *Host) Submit(ctx context.Context, line string, steer bool) {
 	}
 }
 
-// IsCommand reports whether Submit would take a line for a slash command.
+// IsCommand reports whether Submit would take a line for a /command or a !command.
 func IsCommand(line string) bool {
 	_, _, ok := commandIn(line)
-	return ok
+	return ok || strings.HasPrefix(line, "!")
 }
 
 // commandIn splits a line that is a command. A path such as /usr/bin is not one.
@@ -104,7 +115,7 @@ func (h *Host) hear(ctx context.Context, in core.Input) error {
 		return fmt.Errorf("the message was not sent: %w", err)
 	}
 	if !swallowed {
-		h.Agent.Send(in)
+		h.Agent.Send(h.Attach(ctx, in))
 	}
 	return nil
 }

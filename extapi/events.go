@@ -20,7 +20,9 @@ const (
 	sessionStart
 	sessionShutdown
 	sessionEnd
+	sessionErase
 	userInput
+	userBash
 	turnStart
 	beforeAgentStart
 	agentStart
@@ -54,6 +56,8 @@ var eventNames = [eventCount]string{
 	sessionStart:          "session_start",
 	sessionShutdown:       "session_shutdown",
 	sessionEnd:            "session_end",
+	sessionErase:          "session_erase",
+	userBash:              "user_bash",
 	userInput:             "input",
 	turnStart:             "turn_start",
 	beforeAgentStart:      "before_agent_start",

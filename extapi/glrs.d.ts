@@ -99,6 +99,16 @@ export type Glrs = {
   switchSession: (id: string) => Promise<boolean>;
   /** Bookmarks the entry at an index of the log, as a `glrs:label` entry. */
   setLabel: (event: number, label: string) => void;
+  /** Makes the model forget the conversation. The screen and the log keep it. */
+  clear: () => "cleared" | "busy" | "empty";
+  /** As `clear`, and takes it off the screen and out of the session file and the prompt history. */
+  erase: () => Promise<"cleared" | "busy">;
+  /** The entries of the session's log, oldest first: all, or those of some types. */
+  log: (types?: readonly LogEntry["type"][]) => LogEntry[];
+  /** The latest step's model call, as it was sent. Null before the first. */
+  lastCall: () => ModelCall | null;
+  /** The process's last 1000 lines of diagnostics and `console` output. */
+  debugLog: () => string[];
   /** Stores JSON in the session. The model never sees it. */
   appendEntry: (type: string, data: unknown) => void;
   /** What was stored under `type`, oldest first, also before a resume. */
@@ -472,6 +482,10 @@ export type Events = {
   session_start: [{ root: string }, never];
   session_shutdown: [{ root: string }, never];
   session_end: [{ root: string }, never];
+  /** Before `g.erase`. Drop what quotes the conversation, and name the entry types to delete. */
+  session_erase: [Record<string, never>, readonly string[]];
+  /** A `!command`. Replace it, or cancel it with false. */
+  user_bash: [{ command: string }, false | { command: string }];
   /** A typed message. Replace it, or swallow it with false. */
   input: [
     { text: string },
@@ -619,6 +633,8 @@ export type SessionInfo = {
   title: string;
   /** How many entries the log has. */
   events: number;
+  /** How many messages have started a turn. */
+  turns: number;
   /** An ISO time. */
   createdAt: string;
 };
@@ -653,6 +669,54 @@ export type PendingCompaction = {
   kept: ModelMessage[];
   /** Aborts at an interrupt. */
   signal: AbortSignal;
+};
+
+/** A line of the session file. A field that is empty is left out. */
+export type LogEntry = {
+  type:
+    | "user"
+    | "assistant"
+    | "tool"
+    | "notice"
+    | "error"
+    | "custom"
+    | "title"
+    | "model"
+    | "usage"
+    | "cleared"
+    | "compacted";
+  at: string;
+  /** What the model reads or wrote. `typed` is the user's own part of it, if there is more. */
+  text?: string;
+  typed?: string;
+  label?: string;
+  steer?: boolean;
+  images?: Image[];
+  model?: string;
+  variant?: string;
+  reasoning?: string;
+  calls?: { id: string; tool: string; input: unknown }[];
+  callId?: string;
+  tool?: string;
+  failed?: boolean;
+  usage?: StepUsage;
+  elapsedMs?: number;
+  custom?: string;
+  data?: unknown;
+};
+
+/** It has neither `reply` nor `error` while it is under way. */
+export type ModelCall = {
+  request: {
+    model: string;
+    variant?: string;
+    maxTokens?: number;
+    system?: string;
+    tools?: { name: string; description: string; schema: JsonSchema }[];
+    messages: ModelMessage[];
+  };
+  reply?: Pick<LogEntry, "text" | "reasoning" | "calls" | "model" | "usage"> & { cut?: string };
+  error?: string;
 };
 
 // The user
@@ -703,7 +767,7 @@ export type Ui = {
   setTheme: (colours: Partial<Record<Tone, string>>) => { restore: () => void };
   /** Puts text before the draft. */
   setInput: (text: string) => void;
-  /** Puts text on the clipboard. Screen only. */
+  /** Puts text on the clipboard. Throws without a terminal. */
   copy: (text: string) => void;
   /** Opens or folds all detail, as Ctrl+T does, and says whether it is open. Screen only. */
   verbose: (on?: boolean) => boolean;

@@ -19,6 +19,7 @@ import (
 	"glrs/core"
 	"glrs/core/config"
 	"glrs/core/model"
+	"glrs/core/prompts"
 	"glrs/core/session"
 	"glrs/core/text"
 	"glrs/core/trust"
@@ -74,6 +75,8 @@ func (e *UsageError) Unwrap() error { return e.Err }
 type Host struct {
 	Agent  *core.Agent
 	Places config.Places
+	// Prompts is what the user has entered in this project, in any session.
+	Prompts *prompts.History
 
 	options  Options
 	surface  Surface // nil when nobody can be asked
@@ -88,6 +91,7 @@ type Host struct {
 	painter  atomic.Pointer[suite]  // whose widgets are on the screen
 	activity atomic.Pointer[Activity]
 	finished atomic.Pointer[[]*model.Message] // the history from before the running turn
+	lastCall atomic.Pointer[modelCall]
 	started  atomic.Bool
 	exitCode atomic.Int32
 
@@ -116,6 +120,7 @@ func New(options Options) (*Host, error) {
 	}
 	h := &Host{
 		Places:   places,
+		Prompts:  prompts.Open(filepath.Join(places.Data, "prompts"), places.Root, options.NoSession),
 		options:  options,
 		trust:    openTrust(places),
 		compiler: runtime.NewCompiler(filepath.Join(places.Cache, "extensions")),
@@ -140,6 +145,7 @@ func New(options Options) (*Host, error) {
 		FollowUpAll: h.Config().FollowUpMode == "all",
 	})
 	h.Agent.Subscribe(h.observe)
+	h.Agent.Subscribe(diagnose)
 	return h, nil
 }
 

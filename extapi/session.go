@@ -55,7 +55,7 @@ func sessionMembers() group {
 func sessionInfo(log *session.Log) fields {
 	return fields{
 		"id": log.ID, "file": log.Path(), "title": titleOf(log),
-		"events": len(log.Entries()), "createdAt": log.At,
+		"events": len(log.Entries()), "createdAt": log.At, "turns": log.Summary().Turns,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/dop251/goja"
 
 	"glrs/core"
+	"glrs/core/debuglog"
 	"glrs/core/text"
 	"glrs/runtime"
 )
@@ -292,8 +293,13 @@ func (s *suite) owner(scope *runtime.Scope) *extension {
 	return nil
 }
 
-// console passes on what an extension logs. Only under a subcommand is it output.
+// console passes on what an extension logs. Only under a subcommand is it
+// output, and the full screen leaves it to the debug log.
 func (s *suite) console(_ *runtime.Scope, level, logged string) {
+	if s.host.screen() != nil {
+		debuglog.Printf("%s", text.Clean(logged))
+		return
+	}
 	problem := s.host.options.Mode != CLI || level == "error" || level == "warn"
 	s.host.Agent.Publish(core.Printed{Lines: text.Lines(logged, text.Muted), Problem: problem})
 }

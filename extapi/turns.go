@@ -110,7 +110,10 @@ func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Re
 	if err != nil {
 		return model.Reply{}, notSent(err)
 	}
-	return s.ask(ctx, req)
+	s.host.lastCall.Store(&modelCall{request: req})
+	reply, err := s.ask(ctx, req)
+	s.host.lastCall.Store(&modelCall{req, &reply, err})
+	return reply, err
 }
 
 // Reads reports whether a tool has declared that it only reads.

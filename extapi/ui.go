@@ -44,7 +44,11 @@ func uiMembers() group {
 				return nil
 			}),
 			"copy": method(func(c call) any {
-				c.screen().Copy(c.arg(0, "text").str())
+				clipboard, ok := c.host.surface.(interface{ Copy(text string) })
+				if !ok {
+					c.check(errors.New("there is no terminal to copy through"))
+				}
+				clipboard.Copy(c.arg(0, "text").str())
 				return nil
 			}),
 			"verbose": method(func(c call) any { return c.screen().Verbose(c.arg(0, "on").optionalBool()) }),

@@ -9,11 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"glrs/cmd/glrs/internal/print"
-	"glrs/cmd/glrs/internal/tui"
 	"glrs/core"
 	"glrs/core/text"
 	"glrs/extapi"
@@ -94,19 +92,6 @@ func begin(ctx context.Context, h *extapi.Host, surface extapi.Surface, args []s
 	return strings.Join(inv.words, " "), h.Start(ctx, inv.flags)
 }
 
-// interactive runs a session on the terminal.
-func interactive(ctx context.Context, inv *invocation, args []string) error {
-	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
-		return converse(ctx, inv, args)
-	}
-	inv.Mode = extapi.Interactive
-	return withHost(inv.Options, func(h *extapi.Host) error {
-		return tui.Run(ctx, h, func(ctx context.Context, screen extapi.Surface) (string, error) {
-			return begin(ctx, h, screen, args)
-		})
-	})
-}
-
 // headless answers one prompt.
 func headless(ctx context.Context, inv *invocation, args []string) error {
 	inv.Mode = extapi.Print
@@ -116,7 +101,7 @@ func headless(ctx context.Context, inv *invocation, args []string) error {
 		if err != nil {
 			return err
 		}
-		in, err := withStdin(ctx, prompt)
+		in, err := withStdin(ctx, h.Attach(ctx, core.Input{Text: prompt}))
 		if err != nil {
 			return err
 		}

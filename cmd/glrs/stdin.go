@@ -42,8 +42,8 @@ var readStdin = sync.OnceValues(func() (string, error) {
 	return string(piped), nil
 })
 
-// withStdin returns the message made of a prompt and of what was piped in.
-func withStdin(ctx context.Context, prompt string) (core.Input, error) {
+// withStdin adds to a message what was piped in.
+func withStdin(ctx context.Context, in core.Input) (core.Input, error) {
 	read := make(chan struct{})
 	go func() {
 		defer close(read)
@@ -56,15 +56,16 @@ func withStdin(ctx context.Context, prompt string) (core.Input, error) {
 	}
 	piped, err := readStdin()
 	piped = strings.TrimRight(strings.TrimLeft(piped, "\r\n"), " \t\r\n")
-	switch hasPrompt := strings.TrimSpace(prompt) != ""; {
+	switch hasPrompt := strings.TrimSpace(in.Text) != ""; {
 	case err != nil:
 		return core.Input{}, err
 	case piped == "" && !hasPrompt:
 		return core.Input{}, usagef("-p needs a prompt, as words or on stdin")
 	case piped == "":
-		return core.Input{Text: prompt}, nil
+		return in, nil
 	case !hasPrompt:
 		return core.Input{Text: "<input>\n" + piped + "\n</input>"}, nil
 	}
-	return core.Input{Text: prompt, Attached: "<input>\n" + piped + "\n</input>"}, nil
+	in.Attached = core.Paragraphs(in.Attached, "<input>\n"+piped+"\n</input>")
+	return in, nil
 }

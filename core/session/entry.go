@@ -66,6 +66,9 @@ type Entry struct {
 	// Shrunk gives, by call id, the text that stands in for a result that it keeps.
 	Shrunk map[string]string `json:"shrunk,omitempty"`
 
+	// Steps counts the erased replies whose Usage a cleared entry carries on.
+	Steps int `json:"steps,omitempty"`
+
 	// foreign is the whole line of an entry whose type this version does not know.
 	foreign []byte
 }

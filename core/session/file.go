@@ -36,6 +36,11 @@ func (f *file) open() error {
 	} else if !locked {
 		return ErrInUse
 	}
+	// Its holder may have replaced the file between our opening it and locking it.
+	locked, _ := lock.Stat()
+	if named, _ := os.Stat(f.path); !os.SameFile(locked, named) {
+		return errors.Join(ErrInUse, lock.Unlock())
+	}
 	out, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return errors.Join(err, lock.Unlock())

@@ -56,6 +56,7 @@ func (s *state) apply(e *Entry) {
 		s.Model, s.Variant = e.Model, e.Variant
 	case Cleared:
 		s.messages, s.Last, s.Tokens = nil, nil, 0
+		s.Steps += e.Steps
 	case Compacted:
 		e.Role = model.User
 		before := Paired(s.messages)

@@ -2,7 +2,7 @@
 // what folds from them, such as the messages that the model reads next.
 //
 // A [Store] holds one file of JSON lines for each conversation. The first line
-// is a [Header] and each other line an [Entry]. A [Log] only appends to its
+// is a [Header] and each other line an [Entry]. A [Log] appends to its
 // file, which it makes at the first entry and keeps locked until Close. Every
 // method of a Log is safe from any goroutine.
 package session

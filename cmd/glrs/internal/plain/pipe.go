@@ -1,7 +1,3 @@
-// Package plain is the surface that writes lines and takes lines, for where the
-// full screen cannot run or is not wanted.
-//
-// [Pipe] is driven by a file or another program. It shows events as package print does.
 package plain
 
 import (
@@ -19,9 +15,6 @@ import (
 
 // maxLine is several times what the largest context window holds.
 const maxLine = 32 << 20
-
-// Begin loads and starts the host, and returns the session's first message, if it has one.
-type Begin func(context.Context, extapi.Surface) (message string, err error)
 
 // Pipe submits each line once the one before it has had its whole effect, until
 // the lines or ctx end. Nobody can be asked, so no line answers a question.

@@ -31,9 +31,10 @@ type Run struct {
 	// conversing makes what commands print output, as answers are.
 	conversing bool
 
-	mu      sync.Mutex
-	midLine bool
-	outcome core.Outcome
+	mu       sync.Mutex
+	midLine  bool
+	thinking bool
+	outcome  core.Outcome
 	// unwritten is why stdout did not take the answer.
 	unwritten error
 }
@@ -95,7 +96,12 @@ func (r *Run) show(e core.Event) {
 	case core.Delta:
 		if r.live != nil && !e.Reasoning {
 			r.write(r.live.Next(e.Text))
+		} else if r.live != nil && r.conversing && !r.thinking {
+			r.thinking = true
+			r.note("Thinking…")
 		}
+	case core.StepStarted:
+		r.thinking = false
 	case core.Retrying:
 		r.note(fmt.Sprintf("[retry %d] %s; trying again in %s", e.Attempt, e.Reason, time.Duration(e.WaitMs)*time.Millisecond))
 	case core.ToolStarted:
@@ -116,7 +122,7 @@ func (r *Run) show(e core.Event) {
 func (r *Run) showEntry(e *session.Entry) {
 	switch e.Type {
 	case session.Assistant:
-		if e.Reasoning != "" && r.host.ShowsReasoning(e.Variant) {
+		if announced := r.thinking; !announced && e.Reasoning != "" && r.host.ShowsReasoning(e.Variant) {
 			r.note(strings.TrimSpace(e.Reasoning))
 		}
 		switch {

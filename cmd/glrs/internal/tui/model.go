@@ -24,10 +24,9 @@ const renderPatience = 60 * time.Millisecond
 // model is the whole screen. Only Bubble Tea's goroutine touches it.
 type model struct {
 	*Screen
-	ctx     context.Context
-	host    *extapi.Host
-	history []string
-	outbox  outbox
+	ctx    context.Context
+	host   *extapi.Host
+	outbox outbox
 
 	width, height int
 	widthMethod   ansi.Method

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"glrs/extapi"
@@ -37,7 +36,7 @@ func hand(ctx context.Context, host *extapi.Host, line string, steer bool) {
 		host.Submit(ctx, line, steer)
 	}()
 	var lead <-chan time.Time
-	if extapi.IsCommand(line) || strings.HasPrefix(line, "!") {
+	if extapi.IsCommand(line) {
 		lead = time.After(commandLead)
 	}
 	select {

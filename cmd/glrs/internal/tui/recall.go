@@ -18,7 +18,7 @@ type recall struct {
 func (m *model) browse(by int) {
 	r := &m.recall
 	if r.drafts == nil {
-		r.drafts = append(slices.Clone(m.history), "")
+		r.drafts = append(m.host.Prompts.All(), "")
 		r.at = len(r.drafts) - 1
 	}
 	if to := r.at + by; to >= 0 && to < len(r.drafts) {
@@ -30,13 +30,13 @@ func (m *model) browse(by int) {
 
 func (m *model) remember(message string) {
 	m.recall = recall{}
-	m.history = append(m.history, message)
+	m.host.Remember(message)
 }
 
 // earlier lists the prompt history, newest first and without repeats.
 func (m *model) earlier() (items []menu.Item) {
 	seen := map[string]bool{}
-	for _, message := range slices.Backward(m.history) {
+	for _, message := range slices.Backward(m.host.Prompts.All()) {
 		if !seen[message] {
 			seen[message] = true
 			items = append(items, menu.Item{Name: message, Value: message})

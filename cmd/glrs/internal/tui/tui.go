@@ -23,8 +23,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
+	"glrs/cmd/glrs/internal/terminal"
 	"glrs/cmd/glrs/internal/tui/menu"
 	"glrs/core"
 	"glrs/core/config"
@@ -70,7 +72,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	}()
 	context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })
 
-	restored := restoreOnCrash()
+	restored := terminal.RestoreOnCrash(os.Stdout, resetModes())
 	_, err := program.Run()
 	restored()
 	if reason := refused.Load(); reason != nil {
@@ -81,6 +83,13 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	}
 	m.farewell()
 	return nil
+}
+
+// resetModes undoes every mode that the screen sets.
+func resetModes() string {
+	return ansi.PopKittyKeyboard(1) + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr +
+		ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste + ansi.ResetModeSynchronizedOutput +
+		ansi.ResetModeAltScreenSaveCursor + ansi.SetModeTextCursorEnable + ansi.SetCursorStyle(0) + ansi.ResetStyle
 }
 
 func newModel(ctx context.Context, host *extapi.Host) *model {
@@ -164,7 +173,7 @@ func (s *Screen) SetInput(text string) {
 // Copy puts text on the clipboard.
 func (s *Screen) Copy(text string) {
 	s.change(func(*model) tea.Cmd { return tea.SetClipboard(text) })
-	go copyLocally(text)
+	go terminal.CopyLocally(text)
 }
 
 // Verbose opens or folds all detail unless on is nil, and reports whether it is open.

@@ -1,14 +1,12 @@
 //go:build unix
 
-package tui
+package terminal
 
 import (
 	"os"
 	"os/exec"
 	"runtime/debug"
 	"syscall"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // restorer waits for the first line of a crash report, or for glrs to vanish.
@@ -20,10 +18,10 @@ stty icanon echo isig iexten opost icrnl ixon
 printf '%s%s\n' "$1" "$first"
 cat <&3 >/dev/null`
 
-// restoreOnCrash has the terminal restored if the process dies before the
+// RestoreOnCrash has the terminal restored if the process dies before the
 // returned function is called. Go runs no code after a panic on a goroutine
-// that does not recover, so a small shell does it.
-func restoreOnCrash() (cancel func()) {
+// that does not recover, so a small shell does it, and writes modes to out.
+func RestoreOnCrash(out *os.File, modes string) (cancel func()) {
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
 		return func() {}
@@ -37,11 +35,8 @@ func restoreOnCrash() (cancel func()) {
 	defer report.Close()
 	defer watched.Close()
 
-	modes := ansi.PopKittyKeyboard(1) + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr +
-		ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste + ansi.ResetModeSynchronizedOutput +
-		ansi.ResetModeAltScreenSaveCursor + ansi.SetModeTextCursorEnable + ansi.SetCursorStyle(0) + ansi.ResetStyle
 	shell := exec.Command("/bin/sh", "-c", restorer, "glrs-restore-terminal", modes)
-	shell.Stdin, shell.Stdout, shell.ExtraFiles = os.Stdin, os.Stdout, []*os.File{watched}
+	shell.Stdin, shell.Stdout, shell.ExtraFiles = os.Stdin, out, []*os.File{watched}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if shell.Start() != nil {
 		return func() {}

@@ -1,4 +1,5 @@
-package tui
+// Package terminal is what the full screen and the plain surface both need of the terminal.
+package terminal
 
 import (
 	"os"
@@ -7,9 +8,9 @@ import (
 	"strings"
 )
 
-// copyLocally gives text to the desktop's clipboard program, or to tmux. Many
+// CopyLocally gives text to the desktop's clipboard program, or to tmux. Many
 // terminals ignore the escape sequence for it, and so does tmux by default.
-func copyLocally(text string) {
+func CopyLocally(text string) {
 	for _, program := range []struct {
 		applies bool
 		words   string

@@ -1,0 +1,154 @@
+package plain
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"glrs/core/text"
+	"glrs/extapi"
+)
+
+// pause is the silence that ends a run of typing.
+const pause = 500 * time.Millisecond
+
+var errLeft = errors.New("the user left")
+
+// keyboard is what earlier keys mean for the next one.
+type keyboard struct {
+	// ahead waits for the prompt. While it grows, a q is only a letter, and
+	// no key answers a question that the user cannot have read.
+	ahead   []uv.Event
+	typedAt time.Time
+	// interrupted says that Ctrl+C has asked the present work to stop.
+	interrupted bool
+	// unspelt is the rest of the word that a hot key began: the "es" of one who types "yes".
+	unspelt string
+	hotAt   time.Time
+}
+
+// nameOf names a key, and gives what it types. Both are empty for anything else.
+func nameOf(event uv.Event) (name, typed string) {
+	key, ok := event.(uv.KeyPressEvent)
+	if !ok {
+		return "", ""
+	}
+	if name = key.Keystroke(); name == "ctrl+j" {
+		name = "enter"
+	}
+	return name, key.Text
+}
+
+// press gives a key to the question, to the work under way, or to the draft.
+func (p *prompt) press(ctx context.Context, key uv.Event) error {
+	name, typed := nameOf(key)
+	typing := time.Since(p.typedAt) < pause && len(p.ahead) > 0
+	switch {
+	case name == "ctrl+z":
+		p.console.show(row{})
+		p.restore()
+		suspend()
+		return p.takeTerminal()
+	case name == "ctrl+c" && (p.working() || p.question != nil):
+		if p.interrupted {
+			return ErrForced
+		}
+		p.interrupt()
+		p.interrupted = true
+	case p.question != nil && !typing:
+		p.reply(key)
+	case p.busy.Load() && (name == "esc" || strings.EqualFold(typed, "q") && !typing):
+		p.interrupt()
+	case p.working() || p.question != nil:
+		p.ahead, p.typedAt = append(p.ahead, key), time.Now()
+	default:
+		return p.write(ctx, key)
+	}
+	return nil
+}
+
+func (p *prompt) interrupt() {
+	p.ahead = nil
+	if !p.host.Agent.Interrupt() && p.work != nil {
+		p.work()
+	}
+	if p.question != nil {
+		p.answer(nil, "^C")
+	}
+}
+
+// write applies a key to the draft.
+func (p *prompt) write(ctx context.Context, key uv.Event) error {
+	line := p.draft.line
+	switch name, _ := nameOf(key); {
+	case line == "" && (name == "ctrl+c" || name == "ctrl+d"):
+		return errLeft
+	case name == "ctrl+c":
+		p.draft = newEditor(sign, p.host.Prompts.All)
+	case name == "enter":
+		p.draft = newEditor(sign, p.host.Prompts.All)
+		p.console.show(row{})
+		if unspelt := p.unspelt; unspelt != "" && strings.EqualFold(line, unspelt) {
+			return nil
+		}
+		p.unspelt = ""
+		p.console.print(text.Clean(sign+line) + "\n")
+		p.host.Remember(line)
+		p.submit(ctx, line)
+	default:
+		p.draft.apply(key)
+	}
+	return nil
+}
+
+// reply applies a key to the question.
+func (p *prompt) reply(key uv.Event) {
+	q := p.question
+	name, typed := nameOf(key)
+	// The o of "no" must not answer the next question.
+	if rest, ok := strings.CutPrefix(p.unspelt, typed); ok && typed != "" && time.Since(p.hotAt) < pause {
+		p.unspelt = rest
+		return
+	}
+	if choice := q.hot(typed); choice != nil {
+		p.unspelt, p.hotAt = restOfWord(choice.Label, typed), time.Now()
+		p.answer(&extapi.Answer{Value: choice.Value}, choice.Label)
+		return
+	}
+	switch shown := q.editor.row(); {
+	case name == "esc", name == "ctrl+d" && q.editor.line == "":
+		p.answer(nil, "(dismissed)")
+	case name != "enter":
+		q.editor.apply(key)
+	case len(q.Choices) == 0:
+		p.answer(&extapi.Answer{Value: q.editor.line}, shown.before+shown.after)
+	case q.named() != nil:
+		p.answer(&extapi.Answer{Value: q.named().Value}, q.named().Label)
+	default:
+		q.editor = newEditor(shown.sign, nil)
+		p.console.print("Give what stands in brackets before a choice, or press Esc for none.\n")
+	}
+}
+
+// restOfWord returns what follows start in the first word of a label, in lower case.
+func restOfWord(label, start string) string {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if rest, ok := strings.CutPrefix(word, start); ok {
+			return rest
+		}
+		break
+	}
+	return ""
+}
+
+// answer closes the question, and leaves a line that says how.
+func (p *prompt) answer(answer *extapi.Answer, how string) {
+	p.console.show(row{})
+	p.console.print(p.question.editor.sign + how + "\n")
+	p.question.reply <- answer
+	p.question = nil
+}

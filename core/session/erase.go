@@ -1,0 +1,68 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"glrs/core/model"
+)
+
+// Erase takes the conversation out of the log and out of its file, at once or
+// not at all. What stays is the usage, the model, entries of unknown types, and
+// the custom entries whose type is not in drop.
+func (l *Log) Erase(drop []string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.entries) == 0 {
+		return nil
+	}
+	sum := l.state.Summary
+	kept := slices.DeleteFunc(slices.Clone(l.entries), func(e *Entry) bool {
+		return e.foreign == nil && (e.Type != Custom || slices.Contains(drop, e.Custom))
+	})
+	if sum.Model != "" {
+		kept = append(kept, &Entry{Type: Model, At: now(), Message: model.Message{Model: sum.Model}, Variant: sum.Variant})
+	}
+	kept = append(kept, &Entry{Type: Cleared, At: now(), Usage: &sum.Total, Steps: sum.Steps})
+
+	if l.file != nil {
+		content := encode(l.Header)
+		for _, e := range kept {
+			content = append(content, e.line()...)
+		}
+		if err := l.file.replace(content); err != nil {
+			return fmt.Errorf("cannot rewrite %s: %w", l.file.path, err)
+		}
+	}
+	l.entries, l.state = nil, state{}
+	for _, e := range kept {
+		l.add(e)
+	}
+	return nil
+}
+
+// replace puts a new file under the path. It is locked before it gets there, so
+// there is no moment at which another process could take the session.
+func (f *file) replace(content []byte) error {
+	if f.closed {
+		return os.ErrClosed
+	}
+	fresh := &file{path: filepath.Join(filepath.Dir(f.path), "."+filepath.Base(f.path)+".new"), unsaved: content}
+	_ = os.Remove(fresh.path) // left by a crash, if there is one
+	err := fresh.sync()
+	if err == nil {
+		err = os.Rename(fresh.path, f.path)
+	}
+	if err != nil {
+		fresh.unsaved = nil
+		_ = os.Remove(fresh.path)
+		return errors.Join(err, fresh.close())
+	}
+	f.unsaved = nil
+	_ = f.close() // nothing is lost with the old file
+	f.lock, f.out, f.opening, f.closed = fresh.lock, fresh.out, nil, false
+	return nil
+}

@@ -1,0 +1,75 @@
+package extapi
+
+import (
+	"context"
+	"errors"
+
+	"glrs/core/debuglog"
+	"glrs/core/session"
+)
+
+// clearMembers end what the model remembers.
+func clearMembers() group {
+	return group{
+		"clear": inSession(func(c call) any {
+			agent := c.host.Agent
+			_, done, ok := c.host.holdAll(c.host.ctx)
+			if !ok {
+				return "busy"
+			}
+			defer done()
+			if len(agent.Log().Messages()) == 0 {
+				return "empty"
+			}
+			agent.Record(&session.Entry{Type: session.Cleared})
+			return "cleared"
+		}),
+		"erase": inSession(func(c call) any {
+			return c.rt.Async(func(ctx context.Context) (any, error) {
+				ctx, done, ok := c.host.holdAll(ctx)
+				if !ok {
+					return "busy", nil
+				}
+				defer done()
+				return "cleared", c.suite.erase(ctx)
+			})
+		}),
+	}
+}
+
+// holdAll holds the conversation, unless anything runs or waits, even in a held queue.
+func (h *Host) holdAll(ctx context.Context) (held context.Context, done func(), ok bool) {
+	if h.Agent.Pending() > 0 {
+		return nil, nil, false
+	}
+	held, done, err := h.Agent.Hold(ctx, "clearing")
+	return held, done, err == nil
+}
+
+// erase removes the conversation from every place where the host keeps it. A
+// handler that fails is reported, and does not keep the rest from going.
+func (s *suite) erase(ctx context.Context) error {
+	// A label points at an entry that will be gone.
+	h, drop := s.host, []string{"glrs:label"}
+	for _, handler := range s.handlers[sessionErase].all() {
+		err := handler.value.patiently(ctx, func(result arg) {
+			for _, custom := range result.items() {
+				drop = append(drop, custom.str())
+			}
+		}, fields{})
+		if err != nil {
+			handler.ext.report(sessionErase.handler(), err)
+		}
+	}
+	if ctx.Err() != nil {
+		return errors.New("it was interrupted, and the conversation is still there")
+	}
+	log := h.Agent.Log()
+	if err := log.Erase(drop); err != nil {
+		return err
+	}
+	h.lastCall.Store(nil)
+	debuglog.Reset()
+	h.Agent.Switch(log)
+	return h.Prompts.Forget(log.ID)
+}
