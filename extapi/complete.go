@@ -37,7 +37,7 @@ var errTooManyAsides = fmt.Errorf("%d calls are under way at once; does a handle
 
 func complete(c call) any {
 	given := c.arg(0, "request").object()
-	req := model.Request{Model: given.field("model").strOr(""), Variant: given.field("variant").strOr("")}
+	req := model.Request{Side: true, Model: given.field("model").strOr(""), Variant: given.field("variant").strOr("")}
 	req.Messages, req.System = given.field("messages").messages()
 	req.Messages, req.System = session.Paired(req.Messages), given.field("system").strOr(req.System)
 	if prompt := given.field("prompt"); !prompt.missing() || len(req.Messages) == 0 {

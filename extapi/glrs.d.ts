@@ -83,6 +83,20 @@ export type Glrs = {
   usage: () => Usage;
   /** Asks a model, with no tools and outside the conversation. May reject with a `ModelError`. */
   complete: (request: SideRequest) => Promise<Reply>;
+  /** Serves the models `id/...`, in place of any built-in provider with that id. */
+  provider: (provider: ExtensionProvider | DeclaredProvider) => { dispose: () => void };
+  /** This extension's secrets, in files that only the user can read, outside the project. */
+  secrets: {
+    get: (name: string) => string | undefined;
+    set: (name: string, value: string) => void;
+    delete: (name: string) => void;
+  };
+  /** Listens on 127.0.0.1 for the redirect that ends an OAuth login, for up to ten minutes. */
+  oauthCallback: (options?: {
+    port?: number;
+    path?: string;
+    signal?: AbortSignal;
+  }) => OAuthCallback;
 
   // The session
 
@@ -595,10 +609,103 @@ export type ModelError = Error & {
   tokens?: number;
 };
 
+// Providers
+
+export type ProviderBase = {
+  id: string;
+  /** The models to list, by id. Costs are dollars per million tokens. The config wins. */
+  models?: Record<
+    string,
+    { context?: number; inputCost?: number; outputCost?: number; variants?: string[] }
+  >;
+};
+
+/** A server that speaks a protocol that glrs knows. */
+export type DeclaredProvider = ProviderBase & {
+  /** The base URL, with its version segment. */
+  api: string;
+  /** By default "chat", which is OpenAI's Chat Completions. */
+  protocol?: "chat";
+  /** Asked before each request, and once more with `refused` if the credentials are refused. */
+  headers?: (about: { refused: boolean; signal: AbortSignal }) => Verdict<Record<string, string>>;
+};
+
+export type OAuthCallback = {
+  /** Pass these as `redirect_uri` and `state`. A redirect with another state is turned away. */
+  url: string;
+  state: string;
+  /** The redirect's parameters, such as `code` or `error`. */
+  wait: () => Promise<Record<string, string>>;
+};
+
+/** A provider written in JavaScript. */
+export type ExtensionProvider = ProviderBase & {
+  /** `options` are the config's `factoryOptions`, and a `fetch` that fires the provider events. */
+  create: (modelId: string, options: Record<string, unknown> & { fetch: Fetch }) => LanguageModel;
+};
+
+type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** What glrs uses of the AI SDK's v4 model. Turns prefer `doStream`, side calls `doGenerate`. */
+export type LanguageModel = {
+  specificationVersion?: "v4";
+  provider?: string;
+  modelId?: string;
+  supportedUrls?: unknown;
+  doStream?: (
+    call: LanguageModelCall,
+  ) => PromiseLike<{ stream: ReadableStream<LanguageModelPart> }>;
+  doGenerate?: (call: LanguageModelCall) => PromiseLike<Finish & { content: LanguageModelPart[] }>;
+};
+
+/** The config's `requestOptions`, such as `temperature`, are here too. */
+export type LanguageModelCall = {
+  prompt: PromptMessage[];
+  tools?: { type: "function"; name: string; description: string; inputSchema: JsonSchema }[];
+  /** The reasoning effort. */
+  reasoning?: string;
+  maxOutputTokens?: number;
+  providerOptions: ProviderMetadata;
+  abortSignal: AbortSignal;
+};
+
+export type PromptMessage =
+  | { role: "system"; content: string }
+  | { role: "user"; content: (TextPart | PromptFile)[] }
+  | { role: "assistant"; content: (TextPart | ReasoningPart | ToolCallPart)[] }
+  | { role: "tool"; content: ToolResultPart[] };
+
+type PromptFile = { type: "file"; mediaType: string; data: { type: "data"; data: string } };
+
+/** A part's `providerMetadata` comes back to the same model as its `providerOptions`. */
+export type LanguageModelPart = { providerMetadata?: ProviderMetadata } & (
+  | { type: "text" | "reasoning"; text: string }
+  | { type: `${"text" | "reasoning"}-${"start" | "end"}`; id: string }
+  | { type: "text-delta" | "reasoning-delta"; id: string; delta: string }
+  | { type: "tool-call"; toolCallId: string; toolName: string; input: string }
+  | ({ type: "finish" } & Finish)
+  | { type: "error"; error: unknown }
+  | { type: "stream-start" | "response-metadata" | "reasoning-file" | "raw" }
+);
+
+type Finish = {
+  finishReason?: {
+    unified: "stop" | "length" | "content-filter" | "tool-calls" | "error" | "other";
+    raw?: string;
+  };
+  usage?: {
+    inputTokens?: { total?: number; noCache?: number; cacheRead?: number; cacheWrite?: number };
+    outputTokens?: { total?: number; text?: number; reasoning?: number };
+  };
+  warnings?: unknown[];
+};
+
+export type ProviderMetadata = Record<string, Record<string, unknown>>;
+
 // Messages, in the form of the AI SDK
 
 /** Holds what a provider needs back, such as signed reasoning. Keep it when you copy. */
-type Carrier = { providerOptions?: Record<string, Record<string, unknown>> };
+type Carrier = { providerOptions?: ProviderMetadata };
 
 export type ModelMessage = Carrier &
   (

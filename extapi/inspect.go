@@ -93,6 +93,7 @@ func (e *extension) loaded() Loaded {
 		{"subcommands", s.subcommands.heldBy(e, "")},
 		{"flags", s.flags.heldBy(e, "--")},
 		{"keys", s.widgets.keys.heldBy(e, "")},
+		{"providers", s.providers.heldBy(e, "")},
 		{"skills", s.skills.heldBy(e, "")},
 	} {
 		if len(kind.won) > 0 {

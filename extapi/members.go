@@ -26,6 +26,7 @@ func members() group {
 		fileMembers(),
 		modelMembers(),
 		promptMembers(),
+		providerMembers(),
 		rendererMembers(),
 		runMembers(),
 		sessionMembers(),

@@ -41,9 +41,6 @@ type choice struct{ label, variant string }
 // Model returns the model that the next step will use.
 func (h *Host) Model() (ModelInfo, error) { return cmp.Or(h.present(), &suite{host: h}).model() }
 
-// models returns the client for every provider that the suite can reach.
-func (s *suite) models() *model.Client { return s.host.setup.Load().models }
-
 func (s *suite) model() (ModelInfo, error) {
 	label, variant := s.chosen()
 	if label == "" {

@@ -27,6 +27,7 @@ type suite struct {
 
 	handlers    [eventCount]registry[callback]
 	tools       names[*tool]
+	providers   names[provider]
 	skills      names[skill]
 	listeners   registry[listener]
 	filters     registry[callback]

@@ -72,9 +72,7 @@ func registerTool(c call) any {
 		spec:      spec,
 	}
 	// Providers refuse the whole request over one bad name.
-	if t.Name == "" || len(t.Name) > 64 || strings.ContainsFunc(t.Name, notInToolName) {
-		spec.field("name").mustBe(fmt.Sprintf("1 to 64 letters, digits, _ or - (it is %q)", t.Name))
-	}
+	spec.field("name").mustBeName()
 	if !slices.Contains([]string{"", reads, writes}, t.access) {
 		spec.field("access").mustBe(`"read" or "write"`)
 	}
@@ -83,7 +81,14 @@ func registerTool(c call) any {
 	return nil
 }
 
-func notInToolName(r rune) bool {
+// mustBeName checks a name that goes into a request or a path.
+func (a arg) mustBeName() {
+	if name := a.str(); name == "" || len(name) > 64 || strings.ContainsFunc(name, notInName) {
+		a.mustBe(fmt.Sprintf("1 to 64 letters, digits, _ or - (it is %q)", name))
+	}
+}
+
+func notInName(r rune) bool {
 	return r != '_' && r != '-' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 }
 

@@ -16,43 +16,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A Client calls the models of every provider. It is safe for concurrent use.
 type Client struct {
 	configs map[string]ProviderConfig
 	http    *http.Client
-
-	mu         sync.Mutex
-	registered []*registration
-}
-
-type registration struct {
-	id       string
-	provider Provider
+	added   []Added
 }
 
 // NewClient returns a client for the built-in providers and the configured ones.
 func NewClient(providers map[string]ProviderConfig) *Client {
 	return &Client{configs: providers, http: &http.Client{CheckRedirect: stayWithProvider}}
-}
-
-// Register makes p serve the labels that start with id, in place of any
-// built-in provider. Of several with one id, the earliest serves.
-func (c *Client) Register(id string, p Provider) (remove func()) {
-	added := &registration{id, p}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.registered = append(c.registered, added)
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.registered = slices.DeleteFunc(c.registered, func(r *registration) bool { return r == added })
-	}
 }
 
 // Info describes the model that label names, without contacting it.
@@ -64,12 +44,18 @@ func (c *Client) Info(label string) (Info, error) {
 // List describes the models that are known by name, in the order of their labels.
 func (c *Client) List() []Info {
 	known := []Info{}
-	for id, config := range c.configs {
-		for modelID := range config.Models {
+	add := func(id string, modelIDs iter.Seq[string]) {
+		for modelID := range modelIDs {
 			if info, err := c.Info(id + "/" + modelID); err == nil {
 				known = append(known, info)
 			}
 		}
+	}
+	for id, config := range c.configs {
+		add(id, maps.Keys(config.Models))
+	}
+	for _, added := range c.added {
+		add(added.ID, maps.Keys(added.Models))
 	}
 	slices.SortFunc(known, func(a, b Info) int { return cmp.Compare(a.Label, b.Label) })
 	return slices.CompactFunc(known, func(a, b Info) bool { return a.Label == b.Label })
@@ -113,11 +99,13 @@ func (c *Client) resolve(label string) (target, error) {
 		return target{}, fmt.Errorf(`model %q must be written provider/id, such as "openai/gpt-5"`, label)
 	}
 	row := findProvider(name)
-	if c.extension(name) != nil {
-		row = providerRow{id: name}
+	added := c.find(name, row.id)
+	if added.ID != "" {
+		row = added.row()
 	}
 	config := c.config(name, row)
 	own := config.Models[modelID]
+	own.Metadata = added.Models[modelID].with(own.Metadata)
 	t := target{
 		Info: Info{
 			Label:    row.id + "/" + modelID,
@@ -127,7 +115,7 @@ func (c *Client) resolve(label string) (target, error) {
 			Context:  own.Metadata.Context,
 			Missing:  []string{},
 		},
-		provider: c.extension(row.id),
+		provider: added.Provider,
 		metadata: own.Metadata,
 		options:  config.RequestOptions.with(own.RequestOptions),
 	}
@@ -139,6 +127,10 @@ func (c *Client) resolve(label string) (target, error) {
 		return target{}, err
 	}
 	t.provider, t.Missing = row.protocol(to), to.missing
+	if added.Headers != nil {
+		t.provider = signed{t.provider, added.Headers}
+		to.hasKey, to.keySource = true, "the extension that provides "+row.id
+	}
 	return t, nil
 }
 
@@ -150,15 +142,4 @@ func (c *Client) config(name string, row providerRow) ProviderConfig {
 		}
 	}
 	return ProviderConfig{}
-}
-
-func (c *Client) extension(id string) Provider {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, r := range c.registered {
-		if r.id == id {
-			return r.provider
-		}
-	}
-	return nil
 }

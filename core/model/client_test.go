@@ -226,16 +226,11 @@ func (a answers) Stream(_ context.Context, modelID string, req model.Request) (m
 	return model.Reply{Message: model.Message{Text: string(a) + " " + modelID}}, nil
 }
 
-func TestRegister(t *testing.T) {
+func TestAdded(t *testing.T) {
 	client, _ := serve(t, `{"xai": {"api": "$URL"}}`, scripted.Reply{Text: "built in"})
 	req := hello()
 	req.Model = "grok/m"
-	removeFirst, removeSecond := client.Register("xai", answers("first")), client.Register("xai", answers("second"))
-	equal(t, complete(t, client, req).Message.Text, "first m")
-	removeFirst()
-	removeFirst()
-	equal(t, complete(t, client, req).Message.Text, "second m")
-	removeSecond()
+	equal(t, complete(t, client.With([]model.Added{{ID: "xai", Provider: answers("added")}}), req).Message.Text, "added m")
 	equal(t, complete(t, client, req).Message.Text, "built in")
 }
 

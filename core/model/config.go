@@ -3,7 +3,9 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
+	"time"
 )
 
 // ProviderConfig is the value of `providers.<id>` in config.
@@ -18,12 +20,39 @@ type ProviderConfig struct {
 	Models          map[string]ModelConfig `json:"models,omitempty"`
 }
 
+// IdleTimeout is how long the provider may stay silent.
+func (c ProviderConfig) IdleTimeout() time.Duration {
+	return cmp.Or(time.Duration(c.IdleTimeoutMs)*time.Millisecond, defaultIdleTimeout)
+}
+
+// For returns the options of one model, laid over the provider's.
+func (c ProviderConfig) For(modelID string) (RequestOptions, ProviderOptions) {
+	own, merged := c.Models[modelID], ProviderOptions{}
+	for _, options := range []ProviderOptions{c.ProviderOptions, own.ProviderOptions} {
+		for namespace, fields := range options {
+			if merged[namespace] == nil {
+				merged[namespace] = map[string]json.RawMessage{}
+			}
+			maps.Copy(merged[namespace], fields)
+		}
+	}
+	return c.RequestOptions.with(own.RequestOptions), merged
+}
+
 // FactoryOptions say how to reach a provider.
 type FactoryOptions struct {
 	APIKey string `json:"apiKey,omitempty"`
 	// BaseURL wins over [ProviderConfig.API].
 	BaseURL string            `json:"baseURL,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
+	// All has every option, for a provider that an extension adds.
+	All map[string]any `json:"-"`
+}
+
+// UnmarshalJSON fills All beside the other fields.
+func (o *FactoryOptions) UnmarshalJSON(data []byte) error {
+	type plain FactoryOptions
+	return errors.Join(json.Unmarshal(data, (*plain)(o)), json.Unmarshal(data, &o.All))
 }
 
 // ModelConfig is the value of `providers.<id>.models.<id>`. Its options win over the provider's.
@@ -42,6 +71,16 @@ type Metadata struct {
 	// CachedCost prices input read from the provider's cache. Zero means InputCost.
 	CachedCost float64  `json:"cachedCost,omitempty"`
 	Variants   []string `json:"variants,omitempty"`
+}
+
+func (m Metadata) with(over Metadata) Metadata {
+	if over.Variants != nil {
+		m.Variants = over.Variants
+	}
+	m.Name, m.Context = cmp.Or(over.Name, m.Name), cmp.Or(over.Context, m.Context)
+	m.InputCost, m.OutputCost = cmp.Or(over.InputCost, m.InputCost), cmp.Or(over.OutputCost, m.OutputCost)
+	m.CachedCost = cmp.Or(over.CachedCost, m.CachedCost)
+	return m
 }
 
 // RequestOptions tune a call, under names that are the same for every protocol.

@@ -32,13 +32,13 @@ type endpoint struct {
 }
 
 func newEndpoint(row providerRow, config ProviderConfig, modelID string, client *http.Client) (*endpoint, error) {
-	own := config.Models[modelID]
+	options, providerOptions := config.For(modelID)
 	e := &endpoint{
 		id:      row.id,
 		header:  http.Header{"User-Agent": {"glrs"}},
 		missing: []string{},
-		idle:    cmp.Or(time.Duration(config.IdleTimeoutMs)*time.Millisecond, defaultIdleTimeout),
-		options: config.RequestOptions.with(own.RequestOptions),
+		idle:    config.IdleTimeout(),
+		options: options,
 		fields:  map[string]json.RawMessage{},
 		http:    client,
 	}
@@ -51,11 +51,9 @@ func newEndpoint(row providerRow, config ProviderConfig, modelID string, client 
 			e.header.Set(name, value)
 		}
 	}
-	for _, options := range []ProviderOptions{config.ProviderOptions, own.ProviderOptions} {
-		for _, namespace := range []string{"openaiCompatible", row.id} {
-			for name, value := range options[namespace] {
-				e.fields[snakeCase(name)] = value
-			}
+	for _, namespace := range []string{"openaiCompatible", row.id} {
+		for name, value := range providerOptions[namespace] {
+			e.fields[snakeCase(name)] = value
 		}
 	}
 	return e, nil
@@ -80,12 +78,14 @@ func (e *endpoint) setBase(row providerRow, config ProviderConfig) error {
 			"its OpenAI-compatible server, or use one of %s", e.id, builtinIDs())
 	}
 	base, err := url.Parse(api)
-	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+	if err != nil || !isHTTP(base) {
 		return fmt.Errorf("providers.%s.api must be a URL such as http://localhost:8080/v1", e.id)
 	}
 	e.base = base
 	return nil
 }
+
+func isHTTP(u *url.URL) bool { return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") }
 
 func (e *endpoint) setKey(row providerRow, config ProviderConfig) {
 	key := strings.TrimSpace(config.FactoryOptions.APIKey)

@@ -18,6 +18,8 @@ type Request struct {
 	Tools    []Tool     `json:"tools,omitempty"`
 	// MaxTokens caps the reply. Zero leaves that to config or to the provider.
 	MaxTokens int `json:"maxTokens,omitempty"`
+	// Side marks a call that is no step of a turn, so that nobody watches it stream.
+	Side bool `json:"side,omitempty"`
 
 	// OnDelta, if set, gets the reply piece by piece.
 	OnDelta func(Delta) `json:"-"`

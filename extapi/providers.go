@@ -1,0 +1,67 @@
+package extapi
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"glrs/core/model"
+)
+
+func providerMembers() group {
+	return group{
+		"provider": method(func(c call) any {
+			return c.handle("dispose", c.suite.providers.claim(c, providerOf(c.arg(0, "provider").object())))
+		}),
+		"secrets":       secretMembers(),
+		"oauthCallback": method(oauthCallback),
+	}
+}
+
+// A provider is one that an extension has added.
+type provider struct{ model.Added }
+
+func (p provider) key() string { return p.ID }
+
+// models returns the client for every provider that the suite can reach. The
+// config and the extensions can each be reloaded without the other.
+func (s *suite) models() *model.Client {
+	var added []model.Added
+	for _, p := range s.providers.winners() {
+		added = append(added, p.Added)
+	}
+	return s.host.setup.Load().models.With(added)
+}
+
+func providerOf(spec arg) (p provider) {
+	if p.ID = spec.field("id").str(); p.ID == "" || strings.ContainsAny(p.ID, "/ \t\n") {
+		spec.field("id").mustBe(fmt.Sprintf("one word, with no / (it is %q)", p.ID))
+	}
+	spec.field("models").decodeIfGiven(&p.Models)
+	if spec.field("api").missing() {
+		p.Provider = &sdkProvider{id: p.ID, create: spec.field("create").function(), made: map[string]goja.Value{}}
+		return p
+	}
+	p.API, p.Protocol = spec.field("api").str(), spec.field("protocol").strOr("")
+	spec.call.check(p.Check())
+	if headers := spec.field("headers"); !headers.missing() {
+		p.Headers = headers.function().headers
+	}
+	return p
+}
+
+// headers asks a declared provider for those of its next request.
+func (f callback) headers(ctx context.Context, refused bool) (headers map[string]string, err error) {
+	defer f.ext.host.clock.run()()
+	err = f.patiently(ctx, func(result arg) { result.decodeIfGiven(&headers) }, func() goja.Value {
+		about := f.ext.rt.Value(fields{"refused": refused}).(*goja.Object)
+		_ = about.Set("signal", f.ext.rt.Signal(ctx))
+		return about
+	})
+	if err != nil {
+		return nil, f.ext.blame("no headers for the request", err)
+	}
+	return headers, nil
+}
