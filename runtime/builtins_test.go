@@ -33,7 +33,7 @@ func TestBuiltinModules(t *testing.T) {
 	defer server.Close()
 	t.Setenv("TEST_SERVER", server.URL)
 
-	for _, script := range must(filepath.Glob("testdata/*/*.mjs")) {
+	for _, script := range append(must(filepath.Glob("testdata/node/*")), must(filepath.Glob("testdata/glrs/*"))...) {
 		t.Run(script, func(t *testing.T) {
 			b := newBench(t, time.Minute)
 			expect(t, b.runFile(b.NewScope("main"), script), "")

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"sync"
@@ -52,14 +53,14 @@ func (c *Compiler) compile(request bundle.Request) (*Module, error) {
 	}
 	built, err := c.cache.Build(request)
 	if err != nil {
-		return nil, compileError(err)
+		return nil, compileError(err, request)
 	}
 	m := &Module{Digest: built.Digest, Inputs: built.Inputs, chunks: map[string]compiledChunk{}}
 	for _, chunk := range built.Chunks {
 		name := request.Entry + "#" + built.Digest[:8] + "/" + chunk.Name
 		m.chunks[chunk.Name] = compiledChunk{chunk, name, sync.OnceValues(func() (*goja.Program, error) {
 			program, err := chunk.Compile(name)
-			return program, compileError(err)
+			return program, compileError(err, request)
 		})}
 	}
 	if err := m.prepare(bundle.EntryChunk); err != nil {
@@ -83,10 +84,12 @@ func (m *Module) prepare(name string) error {
 	return err
 }
 
-func compileError(err error) error {
+// compileError falls back on the entry for a failure with no place of its own.
+func compileError(err error, request bundle.Request) error {
 	var failure *bundle.Error
-	if errors.As(err, &failure) {
-		return errorAt(failure.Position, failure.Message)
+	if !errors.As(err, &failure) {
+		return err
 	}
-	return err
+	failure.File = cmp.Or(failure.File, request.Entry)
+	return errorAt(failure.Position, failure.Message)
 }

@@ -51,6 +51,10 @@ func (r *Runtime) defineGlobals() {
 		}
 	}
 
+	for _, name := range []string{"dispose", "asyncDispose"} { // the keys that esbuild gives `using`
+		symbol := global.Get("Symbol").(*goja.Object)
+		check(symbol.Set(name, r.invoke(symbol, "for", r.vm.ToValue("Symbol."+name))))
+	}
 	array := global.Get("Array").(*goja.Object)
 	export(array, "language", "fromAsync")
 	export(array.Get("prototype").(*goja.Object), "language", "flat")

@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -34,15 +33,7 @@ type child struct {
 	exited                chan struct{}
 }
 
-// A pipe is a stream of bytes that JavaScript reads or writes a piece at a time.
-type pipe struct {
-	io.Reader
-	io.Writer
-	close func()
-}
-
 func (*child) isHandle() {}
-func (*pipe) isHandle()  {}
 
 func (r *Runtime) childrenGroup() group {
 	return group{
@@ -55,7 +46,7 @@ func (r *Runtime) childrenGroup() group {
 		"wait":   (*child).wait,
 		"signal": (*child).signal,
 		"read":   (*pipe).read,
-		"write":  func(p *pipe, data []byte) error { _, err := p.Write(data); return err },
+		"write":  (*pipe).write,
 		"close":  func(p *pipe) { p.close() },
 		"which":  func(name, path string) string { return which(name, path, r.options.Dir) },
 		"kill": func(pid int, signal string) error {
@@ -65,19 +56,6 @@ func (r *Runtime) childrenGroup() group {
 			return kill(pid, signal)
 		},
 	}
-}
-
-// read gives no bytes at the end of the stream.
-func (p *pipe) read() ([]byte, error) {
-	var buffer [32 << 10]byte
-	n, err := io.ReadAtLeast(p, buffer[:], 1)
-	if err != nil {
-		p.close()
-	}
-	if errors.Is(err, io.EOF) || errors.Is(err, os.ErrClosed) {
-		err = nil
-	}
-	return bytes.Clone(buffer[:n]), err
 }
 
 // which looks for a program in the given PATH, not glrs's own. It gives "" if there is none.
@@ -130,7 +108,7 @@ func (r *Runtime) startChild(c command) (*child, error) {
 			theirs, ours = ours, theirs
 		}
 		defer theirs.Close()
-		p := &pipe{ours, ours, closeWith(ctx, func() { _ = ours.Close() })}
+		p := newPipe(ctx, ours, ours, func() { _ = ours.Close() })
 		opened = append(opened, p)
 		switch i {
 		case 0:
@@ -168,12 +146,6 @@ func (r *Runtime) endChild(ch *child) {
 	if _, attached := r.children.Load(ch); attached {
 		_ = ch.signal("SIGKILL")
 	}
-}
-
-// closeWith gives a function that calls release, which the end of ctx does too.
-func closeWith(ctx context.Context, release func()) func() {
-	stop := context.AfterFunc(ctx, release)
-	return func() { stop(); release() }
 }
 
 // signal reaches the child's whole group, so that a shell's own children stop with it.

@@ -38,7 +38,7 @@ func (r *Runtime) send(req request, body []byte, signal goja.Value) goja.Value {
 			}
 		}
 		_, statusText, _ := strings.Cut(response.Status, " ")
-		stream := &pipe{Reader: response.Body, close: func() { release(); _ = response.Body.Close() }}
+		stream := newPipe(ctx, response.Body, nil, func() { release(); _ = response.Body.Close() })
 		return func() goja.Value {
 			return r.vm.NewArray(r.Value(map[string]any{
 				"status": response.StatusCode, "statusText": statusText, "headers": headers,

@@ -27,6 +27,7 @@ import (
 	"time"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
 )
 
 // maxCallDepth is about what Node allows.
@@ -175,6 +176,7 @@ func (r *Runtime) loop() {
 func (r *Runtime) prepare() {
 	vm := r.vm
 	vm.SetMaxCallStackSize(maxCallDepth)
+	vm.SetParserOptions(parser.WithDisableSourceMaps)
 	vm.SetAsyncContextTracker(tracker{r})
 	vm.SetPromiseRejectionTracker(func(p *goja.Promise, operation goja.PromiseRejectionOperation) {
 		if operation == goja.PromiseRejectionReject {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dop251/goja"
+	"go.uber.org/goleak"
 )
 
 // A bench is a runtime on a folder of its own, with what it reported.
@@ -107,6 +108,7 @@ func TestErrorsArePlacedInTheSource(t *testing.T) {
 		"const é: number = ;":                `main.ts:1:19: Unexpected ";"`,
 		"type A = 1\nthrow new Error('top')": "main.ts:2:7: top",
 		"export default async () => {\n await 1\n throw new TypeError('late')}": "main.ts:3:8: late",
+		"const a = []; a[0] = a\na.flat(Infinity)":                              "main.ts:2:3: " + overflowMessage,
 		"export default () => { throw 'text' }":                                 "main.ts:1:24: text",
 		"export default () => Promise.reject({ a: 1 })":                         `{"a":1}`,
 		"export default () => setTimeout(3)":                                    "main.ts:1:22: a timer needs a function to call",
@@ -180,4 +182,37 @@ func TestDynamicImportsShareState(t *testing.T) {
 		expect(t, b.run(`import { n, bump } from "./state"; bump()
 			export default async () => [n, (await import("./heavy")).default, n, "import(x)"]`), `[1,2,2,"import(x)"]`)
 	}
+}
+
+func TestWatchdogAbandonsNativeCode(t *testing.T) {
+	b := newBench(t, 100*time.Millisecond)
+	err := b.NewScope("main").Call(t.Context(), func() (goja.Value, error) { <-t.Context().Done(); return nil, nil }, nil)
+	if !errors.Is(err, ErrStopped) || !strings.HasPrefix(b.next(b.stuck), "main ran for") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCallReturnsWhenItsContextEnds(t *testing.T) {
+	b := newBench(t, time.Minute)
+	cause := errors.New("interrupted")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	var resolve func(any) error
+	err := b.root.Call(ctx, func() (goja.Value, error) {
+		defer cancel(cause)
+		var promise *goja.Promise
+		promise, resolve, _ = b.vm.NewPromise()
+		return b.vm.ToValue(promise), nil
+	}, func(goja.Value) error { t.Error("finish ran after Call had returned"); return nil })
+	if !errors.Is(err, cause) {
+		t.Errorf("got %v", err)
+	}
+	check(b.root.Call(t.Context(), func() (goja.Value, error) { return nil, resolve(1) }, nil))
+	expect(t, b.run("export default () => 1"), "1")
+}
+
+func TestCloseLeavesNothingRunning(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	b := newBench(t, time.Minute)
+	expect(t, b.run(`setInterval(() => {}, 1); Bun.spawn(["git", "hash-object", "--stdin"], { stdin: "pipe" }).stdout.text()`), "")
+	b.Close()
 }

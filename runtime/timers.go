@@ -11,7 +11,7 @@ import (
 
 // timers fire in the order of their deadlines, which separate Go timers would not promise.
 type timers struct {
-	pending []*timer // the next to fire is last
+	pending []*timer // soonest first
 	byID    map[int]*timer
 	lastID  int
 	alarm   *time.Timer
@@ -25,7 +25,7 @@ type timer struct {
 	unwatch  func() bool
 }
 
-func laterFirst(a, b *timer) int { return cmp.Or(b.due.Compare(a.due), b.id-a.id) }
+func byDeadline(a, b *timer) int { return cmp.Or(a.due.Compare(b.due), a.id-b.id) }
 
 // startTimer calls back once, in the current scope, unless stopTimer gets the id first.
 func (r *Runtime) startTimer(callback goja.Value, milliseconds float64) int {
@@ -43,7 +43,7 @@ func (r *Runtime) startTimer(callback goja.Value, milliseconds float64) int {
 		callback: callable(callback),
 	}
 	t.unwatch = context.AfterFunc(t.scope.ctx, func() { r.root.Post(func() { r.stopTimer(t.id) }) })
-	at, _ := slices.BinarySearchFunc(ts.pending, t, laterFirst)
+	at, _ := slices.BinarySearchFunc(ts.pending, t, byDeadline)
 	ts.pending, ts.byID[t.id] = slices.Insert(ts.pending, at, t), t
 	ts.setAlarm()
 	return t.id
@@ -57,7 +57,7 @@ func (r *Runtime) stopTimer(id int) {
 	}
 	t.unwatch()
 	delete(ts.byID, id)
-	if at, ok := slices.BinarySearchFunc(ts.pending, t, laterFirst); ok {
+	if at, ok := slices.BinarySearchFunc(ts.pending, t, byDeadline); ok {
 		ts.pending = slices.Delete(ts.pending, at, at+1)
 		ts.setAlarm()
 	}
@@ -65,9 +65,9 @@ func (r *Runtime) stopTimer(id int) {
 
 func (r *Runtime) fireTimers() {
 	ts, now := &r.timers, time.Now()
-	for last := len(ts.pending) - 1; last >= 0 && !ts.pending[last].due.After(now); last-- {
-		t := ts.pending[last]
-		ts.pending = slices.Delete(ts.pending, last, last+1)
+	for len(ts.pending) > 0 && !ts.pending[0].due.After(now) {
+		t := ts.pending[0]
+		ts.pending[0], ts.pending = nil, ts.pending[1:]
 		t.scope.Post(func() {
 			if ts.byID[t.id] != nil {
 				r.stopTimer(t.id)
@@ -83,5 +83,5 @@ func (ts *timers) setAlarm() {
 		ts.alarm.Stop()
 		return
 	}
-	ts.alarm.Reset(time.Until(ts.pending[len(ts.pending)-1].due))
+	ts.alarm.Reset(time.Until(ts.pending[0].due))
 }

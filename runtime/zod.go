@@ -29,13 +29,25 @@ var zodDeclarations = sync.OnceValue(func() map[string]string {
 	return declarations
 })
 
-// zodPrograms holds the declarations that any runtime has compiled, by name.
+// zodCommon lists the largest declarations that nearly every tool reaches, in the order it does.
+// Another core compiles them while the loop is busy with the small ones.
+const zodCommon = `ZodType error12 $ZodType _ZodString ZodNumber $ZodCheckNumberFormat $ZodArray $ZodOptional
+	ZodEnum $ZodEnum ZodObject memo $ZodObjectJIT $ZodObject toJSONSchema processSchema objectProcessor
+	stringProcessor aggregateChecks contributors isTransforming numberProcessor extractDefs finalize isRecursive`
+
+// zodPrograms holds, by name, a function that compiles the declaration once for all runtimes.
 var zodPrograms sync.Map
 
 // Zod gives zod's `z`, which is loaded on first touch. Loop only.
 func (r *Runtime) Zod() goja.Value { return r.builtin("zod").Get("z") }
 
 func (r *Runtime) loadZod() *goja.Object {
+	go func() {
+		for name := range strings.FieldsSeq(zodCommon) {
+			_, _ = zodProgram(name)
+		}
+	}()
+	r.unescapeRegExpSource()
 	top := &zodScope{r: r, values: map[string]goja.Value{}}
 	top.object = r.vm.NewDynamicObject(top)
 	check(top.object.SetPrototype(nil))
@@ -43,6 +55,21 @@ func (r *Runtime) loadZod() *goja.Object {
 	// zod compiles a parser for each object schema, which under goja costs more than it saves.
 	check(top.Get("globalConfig").(*goja.Object).Set("jitless", true))
 	return top.Get("exports").(*goja.Object)
+}
+
+// unescapeRegExpSource undoes goja's spelling of a slash as \u002f, which zod would copy into JSON
+// Schema patterns, where other regular expression engines refuse it.
+func (r *Runtime) unescapeRegExpSource() {
+	prototype := r.vm.Get("RegExp").(*goja.Object).Get("prototype").(*goja.Object)
+	descriptor := r.invoke(r.vm.Get("Object").(*goja.Object), "getOwnPropertyDescriptor", prototype, r.vm.ToValue("source"))
+	source, slashes := callable(descriptor.(*goja.Object).Get("get")), strings.NewReplacer(`\\`, `\\`, `\u002f`, "/")
+	check(prototype.DefineAccessorProperty("source", r.Func(func(c goja.FunctionCall) goja.Value {
+		escaped := must(source(c.This))
+		if !strings.Contains(escaped.String(), `\u002f`) {
+			return escaped
+		}
+		return r.vm.ToValue(slashes.Replace(escaped.String()))
+	}), nil, goja.FLAG_TRUE, goja.FLAG_FALSE))
 }
 
 // zodScope is the top-level scope of the zod bundle.
@@ -69,22 +96,25 @@ func (s *zodScope) Get(name string) goja.Value {
 	if source := zodDeclarations()[name]; source[0] == '*' {
 		value = s.namespace(source[1:])
 	} else {
-		evaluate := callable(must(s.r.vm.RunProgram(zodProgram(name, source[1:]))))
+		evaluate := callable(must(s.r.vm.RunProgram(must(zodProgram(name)))))
 		value = must(evaluate(nil, s.object))
 	}
 	s.values[name] = value
 	return value
 }
 
-func zodProgram(name, expression string) *goja.Program {
-	program, ok := zodPrograms.Load(name)
-	if !ok {
+func zodProgram(name string) (*goja.Program, error) {
+	compile, _ := zodPrograms.LoadOrStore(name, sync.OnceValues(func() (*goja.Program, error) {
 		// The object literal gives an anonymous function or class its name.
-		source := fmt.Sprintf("(function ($$top) { with ($$top) return function () { 'use strict'; return { %s: %s }.%[1]s }() })", name, expression)
-		program = must(goja.CompileAST(must(goja.Parse("zod", source, parser.WithDisableSourceMaps)), false))
-		zodPrograms.Store(name, program)
-	}
-	return program.(*goja.Program)
+		const wrapper = "(function ($$top) { with ($$top) return (() => { 'use strict'; return { %s: %s }.%[1]s })() })"
+		source := fmt.Sprintf(wrapper, name, strings.TrimPrefix(zodDeclarations()[name], "="))
+		tree, err := goja.Parse("zod", source, parser.WithDisableSourceMaps)
+		if err != nil {
+			return nil, err
+		}
+		return goja.CompileAST(tree, false)
+	}))
+	return compile.(func() (*goja.Program, error))()
 }
 
 func (s *zodScope) namespace(list string) *goja.Object {

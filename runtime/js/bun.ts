@@ -69,7 +69,7 @@ export { env };
 
 function output(pipe: Pipe | null): ReadableStream<Data> | undefined {
   if (!pipe) return undefined;
-  const stream: ReadableStream<Data> = readPipe(pipe);
+  const stream = readPipe(pipe);
   return Object.assign(stream, { text: () => new Response(stream).text() });
 }
 

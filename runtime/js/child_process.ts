@@ -48,7 +48,8 @@ class Output extends EventEmitter {
 
   async #read(): Promise<void> {
     let held = 0;
-    for await (const bytes of readPipe(this.#pipe)) {
+    for await (const chunk of readPipe(this.#pipe)) {
+      const bytes = toBytes(chunk);
       if (this.listenerCount("data") === 0) held += bytes.length;
       if (held <= MAX_BUFFER || this.listenerCount("data") > 0) this.#unheard.push(bytes);
       this.#deliver();

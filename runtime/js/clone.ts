@@ -5,12 +5,20 @@ export function structuredClone<T>(value: T): T {
 }
 
 function clone(value: unknown, copies: Map<unknown, unknown>): unknown {
-  if (typeof value === "function" || typeof value === "symbol" || value instanceof Promise) {
-    throw new DOMException(`a ${typeof value} could not be cloned`, "DataCloneError");
-  }
+  if (typeof value === "function" || typeof value === "symbol") refuse(typeof value);
   if (typeof value !== "object" || value === null) return value;
   if (copies.has(value)) return copies.get(value);
+  if (Array.isArray(value)) return copyFields(value, new Array(value.length), copies);
+  if (Object.getPrototypeOf(value) === Object.prototype) return copyFields(value, {}, copies);
+  return cloneInstance(value, copies);
+}
 
+function refuse(kind: string): never {
+  throw new DOMException(`a ${kind} could not be cloned`, "DataCloneError");
+}
+
+function cloneInstance(value: object, copies: Map<unknown, unknown>): unknown {
+  if (value instanceof Promise) refuse("promise");
   const inner = (item: unknown): unknown => clone(item, copies);
   const keep = <Copy>(copy: Copy): Copy => {
     copies.set(value, copy);
@@ -40,12 +48,15 @@ function clone(value: unknown, copies: Map<unknown, unknown>): unknown {
     if ("cause" in value) copy.cause = inner(value.cause);
     return copy;
   }
-  const copy = keep(Array.isArray(value) ? new Array(value.length) : {});
-  for (const [key, item] of Object.entries(value)) {
-    // Assigning would treat "__proto__" specially.
-    const field = { value: inner(item), writable: true, enumerable: true, configurable: true };
-    if (key === "__proto__") Object.defineProperty(copy, key, field);
-    else Reflect.set(copy, key, field.value);
+  return copyFields(value, {}, copies);
+}
+
+function copyFields(from: object, to: object, copies: Map<unknown, unknown>): object {
+  copies.set(from, to);
+  for (const key of Object.keys(from)) {
+    // Without a property of that name, assigning to it would set the prototype.
+    if (key === "__proto__") Object.defineProperty(to, key, { writable: true, enumerable: true });
+    Reflect.set(to, key, clone(Reflect.get(from, key), copies));
   }
-  return copy;
+  return to;
 }

@@ -4,7 +4,7 @@
 import { present } from "./buffer";
 import { type Data, toBytes } from "./encoding";
 import { codec, type FileFacts, files, type Native } from "./native";
-import { dirname, join } from "./path";
+import { dirname, join, resolve } from "./path";
 import { fileURLToPath } from "./url";
 
 type Path = string | { href: string };
@@ -99,7 +99,7 @@ function* cp(from: Path, to: Path, options: Options = {}): Steps<void> {
   if (kind.isDirectory() && !options.recursive) {
     throw new Error(`${at(from)} is a folder: pass { recursive: true } to copy it`);
   }
-  if (kind.isDirectory() && join(at(to), "/").startsWith(join(at(from), "/"))) {
+  if (kind.isDirectory() && join(resolve(at(to)), "/").startsWith(join(resolve(at(from)), "/"))) {
     throw new Error(`cannot copy ${at(from)} into itself`);
   }
   yield* call(files.mkdir, kind.isDirectory() ? at(to) : dirname(at(to)), true, 0o777);

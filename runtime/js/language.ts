@@ -1,7 +1,7 @@
 // Parts of the language that goja lacks, or that are not safe as it has them.
 
 /** Holds its target for good, which the standard allows. */
-export class WeakRef<Target> {
+class StrongRef<Target> {
   readonly #target: Target;
 
   constructor(target: Target) {
@@ -12,6 +12,8 @@ export class WeakRef<Target> {
     return this.#target;
   }
 }
+
+export { StrongRef as WeakRef };
 
 export async function fromAsync(
   items: AsyncIterable<unknown> | Iterable<unknown>,

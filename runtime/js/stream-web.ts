@@ -280,8 +280,8 @@ export class TextDecoderStream extends TransformStream<Data, string> {
 export const readPipe = (
   pipe: Pipe,
   explain = (error: unknown): unknown => error,
-): ReadableStream<Uint8Array> =>
-  new ReadableStream({
+): ReadableStream<Data> =>
+  new ReadableStream<Data>({
     pull: (controller) =>
       children.read.async(pipe).then(
         (bytes) => (bytes.length > 0 ? controller.enqueue(bytes) : controller.close()),

@@ -27,6 +27,7 @@ export function inherits(child: Callable, parent: Callable): void {
 
 export const deprecate = (original: Callable): Callable => original;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL = /\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))/g;
 
 export const stripVTControlCharacters = (text: string): string => text.replace(CONTROL, "");

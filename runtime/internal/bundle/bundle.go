@@ -7,7 +7,6 @@
 package bundle
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -82,7 +81,6 @@ func build(request Request) (*Bundle, *sources, error) {
 		}
 		chunk := &Chunk{Name: name, Async: async, Root: src.root, sourceMap: outputs[name+".map"]}
 		if err := chunk.convert(code); err != nil {
-			err.File = cmp.Or(err.File, src.display(request.Entry))
 			return nil, nil, err
 		}
 		built.Chunks = append(built.Chunks, chunk)
@@ -112,7 +110,6 @@ func options(src *sources, async bool) api.BuildOptions {
 			"top-level-await":      async,
 			"async-generator":      false,
 			"for-await":            false,
-			"hashbang":             false,
 			"regexp-match-indices": false,
 			// Without these, a line that starts with import or export is such a statement.
 			"template-literal": false,

@@ -44,6 +44,9 @@ var moduleSyntax = sync.OnceValue(func() *regexp.Regexp {
 func (c *Chunk) convert(module string) *Error {
 	c.Imports = map[string]Import{}
 	var body, exports strings.Builder
+	if strings.HasPrefix(module, "#!") {
+		module = "//" + module
+	}
 	for module != "" {
 		var match []string
 		if strings.HasPrefix(module, "import ") || strings.HasPrefix(module, "export ") {

@@ -118,7 +118,11 @@ func (s *sources) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 		}
 		return api.OnResolveResult{}, fmt.Errorf("there is no file %q", specifier)
 	case relative && !strings.Contains(args.Importer, "node_modules"):
-		s.find(filepath.Join(args.ResolveDir, specifier), string(filepath.Separator))
+		// Left to esbuild, this would heed the package.json of a surrounding project.
+		if found := s.find(filepath.Join(args.ResolveDir, specifier), string(filepath.Separator)); found != "" {
+			found, err := filepath.EvalSymlinks(found)
+			return api.OnResolveResult{Path: found}, err
+		}
 	case !relative:
 		s.installed(specifier, args.ResolveDir)
 	}

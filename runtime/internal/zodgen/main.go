@@ -97,7 +97,11 @@ func split(code string) ([]byte, error) {
 				return nil, fmt.Errorf("more than one variable in %.80s", text)
 			}
 			name, value, _ := strings.Cut(strings.TrimPrefix(text, "var "), "=")
-			declare(name, "="+cmp.Or(value, "undefined"))
+			if name == "allProcessors" { // a table that is only read, of which a schema needs a few
+				declare(name, "*"+strings.Trim(value, "{}"))
+			} else {
+				declare(name, "="+cmp.Or(value, "undefined"))
+			}
 		default:
 			if arguments, ok := strings.CutPrefix(text, "__export("); ok {
 				name, getters, _ := strings.Cut(arguments, ",")

@@ -19,7 +19,7 @@ async function* count() {
 }
 const counted = [];
 for await (const n of count()) counted.push(n);
-assert.deepEqual([counted, [[3], , 4]].flat(2), [1, 2, 3, 4]);
+assert.deepEqual([counted, [[3], 4], new Array(1)].flat(2), [1, 2, 3, 4]);
 
 const original = {
   when: new Date(5),
