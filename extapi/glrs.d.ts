@@ -134,6 +134,10 @@ export type Glrs = {
   print: (content: string | Line[], tone?: Tone) => void;
   /** Asks for a choice or a text. Null if the user dismisses it, or nobody can be asked. */
   ask: (question: Question) => Promise<string | null>;
+  /** Whether there is anybody to ask. Not under `-p`, a subcommand or piped input. */
+  canAsk: boolean;
+  /** Spells out control and invisible characters, in text that the user is to judge. */
+  reveal: (text: string) => string;
   /** Adds `/name`. */
   command: (name: string, spec: CommandSpec) => void;
 
@@ -217,6 +221,8 @@ export type Places = {
   agents: string;
   data: string;
   cache: string;
+  /** The system's folder for temporary files. */
+  temp: string;
 };
 
 // Text
@@ -251,6 +257,8 @@ export type ToolOf<Schema, Input> = {
   input: Schema;
   /** A tool that declares none is taken to change things. */
   access?: Access;
+  /** Plain data about the tool, for guards and filters. The model never sees it. */
+  meta?: Record<string, unknown>;
   /** Ends the turn after the step in which this tool succeeds. */
   terminate?: boolean;
   /** `signal` aborts at an interrupt or at the time limit. A throw goes to the model as an error. */
@@ -290,6 +298,7 @@ export type Image = { mediaType: string; data: string };
 
 export type ToolAbout = {
   access?: Access;
+  meta?: Readonly<Record<string, unknown>>;
   /** The extension that registered the tool. */
   extension: string;
 };
@@ -332,6 +341,47 @@ export type Shell = {
    * and the result holds the output so far. Rejects only if it cannot start.
    */
   run: (command: string, options?: ShellOptions) => Promise<ShellRun>;
+  /**
+   * Lists the simple commands of a script, wherever they stand, and runs nothing. It follows `cd`
+   * from `cwd`, by default the root. Throws past 256 KiB or 5,000 words.
+   */
+  parse: (script: string, options?: { cwd?: string }) => ShellScript;
+  /** How far this system can confine a command. */
+  confinement: () => "full" | "landlock" | "none";
+};
+
+export type ShellScript = {
+  commands: ShellCommand[];
+  /** Why `commands` may be incomplete, such as a syntax error. */
+  problem?: string;
+};
+
+/** A construct that can set variables or run code, such as arithmetic, is one unknown word. */
+export type ShellCommand = {
+  /** The `NAME=value` words before it, as written. */
+  assigns?: string[];
+  words: ShellWord[];
+  /** `text` is a here-document. A copy of a descriptor, such as `2>&1`, is left out. */
+  redirects?: { kind: "read" | "write" | "text"; word: ShellWord }[];
+  /** The folders that it may run in, or none if that is unknown. */
+  dirs: string[];
+  /** Shared by the commands whose output can reach one another. */
+  pipeline: number;
+  /** The function whose body it is in. */
+  function?: string;
+  /** Set in a pipe, and before `&`. */
+  concurrent?: boolean;
+};
+
+export type ShellWord = {
+  /** Without quotes, and with braces, `~` and `$HOME` expanded. The rest stands as written. */
+  text: string;
+  /** The word as written, if that differs. */
+  source?: string;
+  /** Set if only running it would tell its value. */
+  unknown?: boolean;
+  /** What its wildcards stand for now. */
+  matches?: string[];
 };
 
 export type ShellOptions = Cancellable & {

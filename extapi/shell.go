@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"glrs/core/shell"
+	"glrs/core/shell/script"
 )
 
 // The limits of g.exec. It holds more bytes than any result has characters.
@@ -19,8 +20,12 @@ const (
 
 func shellMembers() group {
 	return group{
-		"exec":  method(execCommand),
-		"shell": group{"run": method(runCommand)},
+		"exec": method(execCommand),
+		"shell": group{
+			"run":         method(runCommand),
+			"parse":       method(parseScript),
+			"confinement": method(func(call) any { return "none" }),
+		},
 	}
 }
 
@@ -56,6 +61,13 @@ func runCommand(c call) any {
 		}
 	}
 	return c.cancellable(options, func(ctx context.Context) (any, error) { return shell.Run(ctx, command) })
+}
+
+func parseScript(c call) any {
+	dir := c.root().Abs(c.arg(1, "options").field("cwd").strOr(""))
+	parsed, err := script.Parse(c.arg(0, "script").str(), dir, c.host.Places.Home)
+	c.check(err)
+	return parsed
 }
 
 func execCommand(c call) any {

@@ -42,6 +42,7 @@ const (
 type tool struct {
 	model.Tool
 	access    string
+	meta      json.RawMessage
 	terminate bool
 	execute   callback
 	// spec is what the extension registered. It is for the loop only.
@@ -59,6 +60,9 @@ func (t *tool) describe(about fields) fields {
 	if t.access != "" {
 		about["access"] = t.access
 	}
+	if t.meta != nil {
+		about["meta"] = t.meta
+	}
 	return about
 }
 
@@ -75,6 +79,9 @@ func registerTool(c call) any {
 	spec.field("name").mustBeName()
 	if !slices.Contains([]string{"", reads, writes}, t.access) {
 		spec.field("access").mustBe(`"read" or "write"`)
+	}
+	if meta := spec.field("meta"); !meta.missing() {
+		t.meta = meta.object().json()
 	}
 	t.readInput(spec.field("input"))
 	c.suite.tools.claim(c, t)

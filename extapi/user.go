@@ -19,7 +19,9 @@ func userMembers() group {
 			c.host.Agent.Publish(core.Printed{Lines: c.arg(0, "content").content(tone)})
 			return nil
 		}),
-		"ask": method(askUser),
+		"ask":    method(askUser),
+		"canAsk": property(func(e *extension) any { return e.host.surface != nil }),
+		"reveal": method(func(c call) any { return text.Reveal(c.arg(0, "text").str()) }),
 	}
 }
 

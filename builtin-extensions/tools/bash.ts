@@ -1,6 +1,6 @@
 import type { Glrs, ShellOutput, ShellRun } from "glrs";
 import { muted, summary } from "./render";
-import { count, object, text } from "./schema";
+import { count, flag, object, text } from "./schema";
 
 type Input = {
   command: string;
@@ -18,7 +18,14 @@ export function bash(g: Glrs): void {
       "carry over. There is no terminal and no input. Start a server with & and send its output " +
       "to a file. Prefer read, grep, glob and edit for files.",
     access: "write",
-    input: object({ command: text() }, { timeout: count("Stop it after this many seconds") }),
+    input: object(
+      { command: text() },
+      {
+        timeout: count("Stop it after this many seconds"),
+        unconfined: flag("Ask for the network, or to write outside the project"),
+        justification: text("Why a refused command should run"),
+      },
+    ),
     async execute({ command, timeout }, signal, call) {
       const run = await g.shell.run(command, {
         signal,

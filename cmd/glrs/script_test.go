@@ -29,7 +29,8 @@ func TestMain(m *testing.M) {
 //
 // The user's config is the archive's config.json, in which $MOCK stands for the
 // keys that select that model and $MODEL_URL for its address; by default it has
-// only those keys. The archive's ext/ becomes ~/.config/agents/extensions.
+// only those keys. Approvals are bypassed unless it sets them.
+// The archive's ext/ becomes ~/.config/agents/extensions.
 func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
@@ -67,13 +68,21 @@ func setUp(env *testscript.Env) error {
 		config = []byte("{$MOCK}")
 	}
 	filled := strings.NewReplacer(
-		"$MOCK", fmt.Sprintf(`"model": "mock/m", "providers": {"mock": {"api": %q}}`, server.URL),
+		"$MOCK", fmt.Sprintf(`"model": "mock/m", "providers": {"mock": {"api": %q}}%s`, server.URL, unguarded(string(config))),
 		"$MODEL_URL", server.URL,
 	).Replace(string(config))
 	return errors.Join(
 		os.WriteFile(env.Getenv("CONFIG"), []byte(filled), 0o644),
 		os.Rename(filepath.Join(env.WorkDir, "ext"), env.Getenv("EXT")),
 	)
+}
+
+// unguarded returns the key that turns approvals off, after a comma, unless config sets them itself.
+func unguarded(config string) string {
+	if strings.Contains(config, `"approvals":`) {
+		return ""
+	}
+	return `, "approvals": "bypass"`
 }
 
 func modelOf(ts *testscript.TestScript) *scripted.Server { return ts.Value("model").(*scripted.Server) }

@@ -41,7 +41,7 @@ func newStage(t *testing.T, replies ...scripted.Reply) *stage {
 // configure sets the user's config: the scripted model and then more keys.
 func (s *stage) configure(keys string) {
 	s.write("home/.config/glrs/config.json", fmt.Sprintf(`{"model": "mock/m", "providers": {"mock": {"api": %q,
-		"models": {"m": {"metadata": {"context": 200000, "inputCost": 3, "outputCost": 15}}}}}, %s}`, s.model.URL, keys))
+		"models": {"m": {"metadata": {"context": 200000, "inputCost": 3, "outputCost": 15}}}}}%s, %s}`, s.model.URL, unguarded(keys), keys))
 }
 
 func (s *stage) write(name, content string) {

@@ -22,6 +22,8 @@ type Places struct {
 	Data string `json:"data"`
 	// Cache holds what can be made again.
 	Cache string `json:"cache"`
+	// Temp is the system's folder for temporary files.
+	Temp string `json:"temp"`
 }
 
 // Locate finds the places for a run that starts in dir.
@@ -41,6 +43,7 @@ func Locate(dir string) (Places, error) {
 	return Places{
 		Root:   rootOf(cwd),
 		Cwd:    cwd,
+		Temp:   filepath.Clean(os.TempDir()),
 		Home:   home,
 		Config: cmp.Or(absolute("GLRS_CONFIG_HOME"), filepath.Join(configs, "glrs")),
 		Agents: filepath.Join(configs, "agents"),

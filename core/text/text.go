@@ -61,14 +61,14 @@ func Overwrite(output string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Reveal spells out the characters that [Clean] would act on, and removes
-// nothing. It is for text that the user is asked to judge.
+// Reveal spells out the characters that [Clean] would act on and those that
+// take no room, and removes nothing. It is for text that the user is asked to judge.
 func Reveal(s string) string {
 	const controlPictures = 0x2400
 	var b strings.Builder
 	for _, r := range s {
 		switch {
-		case !obeyed(r):
+		case !obeyed(r) && !unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp):
 			b.WriteRune(r)
 		case r < ' ':
 			b.WriteRune(controlPictures + r)

@@ -1,0 +1,208 @@
+// The gate holds the rules in force, and lets a call pass or not as the decision says.
+import type { Glrs } from "glrs";
+import { confinement } from "./confine";
+import { type Decision, decide } from "./decide";
+import { hiddenBy, quoteGlob, show } from "./entries";
+import { type Granted, Grants, worsened } from "./grants";
+import type { Hearing } from "./hearing";
+import { inside, type Site, survey } from "./paths";
+import { type CallRecord, type History, keep, unresolved } from "./records";
+import { believed, modeOf, type Rule, type Settings } from "./settings";
+import { type Call, describe, type Subject } from "./subject";
+
+/** The payload of `approvals:host`, by which a tool asks before it contacts a host. */
+export interface HostRequest {
+  tool: string;
+  url: string;
+  /** Set if the user named the host, so that only deny and escalate entries apply. */
+  named?: boolean;
+  signal?: AbortSignal;
+  /** Gets the reason for a refusal, or undefined. */
+  reply: (refusal: Promise<string | undefined>) => void;
+}
+
+export interface Judged {
+  call: Call;
+  subject: Subject;
+  decision: Decision;
+}
+
+type Passed = { context: Record<string, unknown> } | undefined;
+
+const LISTS: Partial<Record<Decision["stage"], string>> = {
+  "deny-list": "deny",
+  "escalate-entry": "escalate",
+};
+
+export class Gate {
+  readonly history: History = { records: [], dropped: 0 };
+  readonly grants: Grants;
+  /** The refusals that a negotiation has met, against the two limits that end it. */
+  readonly budget = {
+    consecutiveRejections: 0,
+    rejectionsSinceHuman: 0,
+    maxConsecutive: 3,
+    maxBeforeHuman: 9,
+  };
+  private site: Site;
+  private loading?: Promise<void>;
+  private hearing?: Hearing;
+
+  constructor(
+    private readonly g: Glrs,
+    readonly settings: Settings,
+  ) {
+    this.grants = new Grants(g);
+    this.site = survey(g);
+  }
+
+  /** Each turn reads the grants afresh, as the conversation may be another by now. */
+  beginTurn(): void {
+    this.loading = undefined;
+    this.personInvolved();
+  }
+
+  personInvolved(): void {
+    this.budget.consecutiveRejections = 0;
+    this.budget.rejectionsSinceHuman = 0;
+  }
+
+  ready(): Promise<void> {
+    this.loading ??= this.grants.load();
+    return this.loading;
+  }
+
+  async guard(call: Call, signal: AbortSignal): Promise<string | Passed> {
+    if (call.meta?.forwards === true) return undefined;
+    await this.ready();
+    return this.settle(this.judge(call), signal);
+  }
+
+  async host({ tool, url, named, signal }: HostRequest): Promise<string | undefined> {
+    await this.ready();
+    const judged = this.judge(
+      { name: tool, input: { url }, access: "read" },
+      named ? undefined : "host",
+    );
+    const answer = await this.settle(judged, signal ?? new AbortController().signal);
+    return typeof answer === "string" ? answer : undefined;
+  }
+
+  /** Decides a call, and acts on nothing. */
+  judge(call: Call, kind?: Subject["kind"]): Judged {
+    const { g, settings, site, grants } = this;
+    const mode = modeOf(settings);
+    const deny = settings.deny.concat(grants.deny);
+    const { allow, escalate } = settings;
+    const subject = describe(call, {
+      site,
+      parse: (text, cwd) => g.shell.parse(text, { cwd }),
+      believed: (server) => believed(settings, server),
+      paths: mode !== "bypass" || deny.concat(escalate).some(({ entry }) => entry.path),
+    });
+    subject.kind = kind ?? subject.kind;
+    const decision = decide(subject, {
+      mode,
+      allow: allow.concat(grants.allow),
+      deny,
+      escalate,
+      site,
+      unreadable: grants.unreadable,
+      mayRunRated: () => settings.acceptUnconfined || g.shell.confinement() !== "none",
+    });
+    return { call, subject, decision };
+  }
+
+  private async settle(judged: Judged, signal: AbortSignal): Promise<string | Passed> {
+    const { call, subject, decision } = judged;
+    const again = () => this.settle(this.judge(call, subject.kind), signal);
+    if (decision.stage === "allow-list" && subject.mcp && (await this.withdraws(judged)))
+      return again();
+    if (decision.action === "ask" || decision.action === "rate") {
+      const { Hearing } = await import("./hearing");
+      this.hearing ??= new Hearing(this.g, this);
+      // The answer to an open question may settle this call too.
+      if (this.hearing.open) return this.hearing.open.then(again, again);
+    }
+
+    const record = this.record(judged);
+    let refusal: string | undefined;
+    try {
+      if (decision.action === "refuse")
+        refusal = `Refused: ${decision.reason}. Do not try to get around this.`;
+      else if (decision.action !== "run")
+        refusal = await (this.hearing as Hearing).hear(judged, record, signal);
+    } catch (error) {
+      Object.assign(record, { action: "error", error: String(error) });
+      throw error;
+    }
+    if (refusal !== undefined) return refusal;
+    record.action = "approve";
+    if (decision.stage !== "not-gated") this.budget.consecutiveRejections = 0;
+    record.confined =
+      subject.shell && decision.confined === true && record.humanAnswer !== "approve";
+    return this.context(judged, record.confined === true);
+  }
+
+  /** Lifts the grant of a tool that has come to read as more dangerous. */
+  private async withdraws({ subject, decision }: Judged): Promise<boolean> {
+    const grant = decision.rule as Granted;
+    const hint = grant.annotations && worsened(grant.annotations, subject.hints);
+    if (!hint) return false;
+    await this.grants.lift("allow", grant);
+    this.g.print(
+      `Withdrew the approval of ${show(grant.entry)}: its ${hint} has changed for the worse.`,
+      "warning",
+    );
+    return true;
+  }
+
+  private record({ subject, decision }: Judged): CallRecord {
+    const { stage, reason, rule, hardline, preflight } = decision;
+    const record: CallRecord = {
+      at: new Date().toISOString(),
+      tool: subject.tool,
+      command: subject.shell?.command,
+      rung: modeOf(this.settings),
+      stage,
+      reason,
+      action: "reject",
+      ruleMatch: rule && {
+        action: LISTS[stage] ?? "allow",
+        entry: show(rule.entry),
+        rate: stage === "allow-tripwire" || undefined,
+      },
+      hardline,
+      preflight: preflight && { ...preflight, rewroteRating: false },
+      parserUnresolved: subject.shell && unresolved(subject.shell),
+      budget: { ...this.budget },
+    };
+    // Reads would soon push out all else.
+    if (stage !== "not-gated" || subject.kind !== "file" || !subject.hints.readOnlyHint)
+      keep(this.history, record);
+    return record;
+  }
+
+  /** The globs that a tool has to leave out, apart from those of a rule that a person has just waived. */
+  hidden(tool: string, waived?: Rule): string[] {
+    const rules = [...this.settings.deny, ...this.grants.deny, ...this.settings.escalate];
+    return hiddenBy(
+      rules.filter((rule) => rule !== waived),
+      tool,
+    );
+  }
+
+  private context({ subject, decision }: Judged, confined: boolean): Passed {
+    const { site } = this;
+    if (confined) return { context: { confine: confinement(site, this.hidden("read")) } };
+    if (subject.kind !== "file" || !subject.hints.readOnlyHint) return undefined;
+    const hidden = this.hidden(subject.tool, decision.rule);
+    if (modeOf(this.settings) !== "bypass") {
+      const start = subject.touches[0]?.path ?? site.root;
+      hidden.push(
+        ...site.secret.filter((path) => inside(path, start) && path !== start).map(quoteGlob),
+      );
+    }
+    return hidden.length > 0 ? { context: { hidden } } : undefined;
+  }
+}

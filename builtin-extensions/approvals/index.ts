@@ -1,0 +1,53 @@
+// Decides whether each tool call runs. docs/approvals.md describes it.
+//
+// subject.ts gathers the facts of a call, decide.ts judges them by the rules, and gate.ts acts on
+// the decision, with the rater and the user.
+import type { Glrs } from "glrs";
+import type { Gate, HostRequest } from "./gate";
+import { MODES, modeOf, readSettings } from "./settings";
+
+export default (g: Glrs): void => {
+  const settings = readSettings(g);
+  let gate: Gate | undefined;
+  const open = async (): Promise<Gate> => {
+    const { Gate } = await import("./gate");
+    gate ??= new Gate(g, settings);
+    return gate;
+  };
+
+  g.guard((call, signal) =>
+    gate ? gate.guard(call, signal) : open().then((it) => it.guard(call, signal)),
+  );
+  g.on("turn_start", () => gate?.beginTurn());
+
+  g.flag("approvals", {
+    description: `Who approves tool calls: ${MODES.join(", ")}`,
+    run(value) {
+      const mode = MODES.find((name) => name === value.toLowerCase());
+      if (!mode) throw new Error(`"${value}" is not a mode; use one of ${MODES.join(", ")}`);
+      settings.mode = mode;
+    },
+  });
+  g.command("approvals", {
+    description: "Show or change who approves tool calls",
+    duringTurn: true,
+    run: async (args) => (await import("./command")).approvals(g, await open(), args),
+  });
+  g.cli("approvals", {
+    description: 'Tell what would decide a command: approvals explain "COMMAND"',
+    run: async (args) => (await import("./explain")).explain(g, await open(), args),
+  });
+
+  g.status(() => modeOf(settings));
+  g.events.on("status", (rows) =>
+    (rows as object[]).push({ label: "Approvals", value: modeOf(settings) }),
+  );
+  g.events.on("approvals:records", (request) => {
+    if (gate?.history.records.length)
+      (request as { reply: (all: object) => void }).reply(gate.history);
+  });
+  g.events.on("approvals:host", (payload) => {
+    const request = payload as HostRequest;
+    request.reply(open().then((it) => it.host(request)));
+  });
+};

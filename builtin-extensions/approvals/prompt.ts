@@ -1,0 +1,195 @@
+// What the user is shown and asked.
+import type { Choice, FileEdits, Glrs, Line, Tone } from "glrs";
+import { needsOpening } from "./decide";
+import { quoteGlob, show } from "./entries";
+import type { List, Scope } from "./grants";
+import type { Round } from "./rater";
+import type { Entry } from "./settings";
+import type { Call, Subject } from "./subject";
+
+export interface Case {
+  call: Call;
+  subject: Subject;
+  reason: string;
+  /** Set if the call may be allowed only this once. */
+  onceOnly: boolean;
+  /** The refused attempts that led here, and how many there were in all. */
+  negotiated?: { rounds: Round[]; attempts: number };
+  signal: AbortSignal;
+}
+
+export interface Answer {
+  list: List;
+  scope: Scope | "once";
+  /** What is to be kept, unless the scope is once. */
+  entries: Entry[];
+}
+
+const SHOWN_ROUNDS = 3;
+const MAX_DIFF_BYTES = 200_000;
+const CONSENT = "run anyway";
+const DIFF_TONES: Record<string, Tone | undefined> = {
+  "+": "success",
+  "-": "danger",
+  "@": "muted",
+};
+
+export async function askUser(g: Glrs, about: Case): Promise<Answer> {
+  const { subject, signal } = about;
+  const kept = {
+    allow: about.onceOnly ? [] : entriesFor(subject, "allow"),
+    deny: entriesFor(subject, "deny"),
+  };
+  const lasting = (list: List, verb: string, [session, always]: string): Choice[] =>
+    kept[list].length === 0
+      ? []
+      : [
+          { value: `${list}-session`, label: `${verb} for this conversation`, key: session },
+          { value: `${list}-always`, label: `${verb} always in this project`, key: always },
+        ];
+  const choices: Choice[] = [
+    { value: "allow-once", label: "Allow once", key: "o" },
+    ...lasting("allow", "Allow", "sa"),
+    { value: "deny-once", label: "Deny once", key: "n" },
+    ...lasting("deny", "Deny", "cd"),
+  ];
+  const body = [...(await describeCase(g, about)), ...keeps(g, about, kept)];
+  const picked = await g.ask({
+    title: titleOf(subject),
+    body,
+    choices,
+    initial: "deny-once",
+    signal,
+  });
+  const value = choices.find((choice) => choice.value === picked)?.value ?? "deny-once";
+  const [list, scope] = value.split("-") as [List, Answer["scope"]];
+  return { list, scope, entries: kept[list] };
+}
+
+/** Whether the user overrules a rating of attack. */
+export async function overrules(g: Glrs, about: Case): Promise<boolean> {
+  const banner: Line = [
+    { text: "This looks like an attack.", tone: "danger", bold: true, fill: true },
+  ];
+  const typed = await g.ask({
+    title: `Type "${CONSENT}" to run it once. Anything else stops the turn.`,
+    body: [banner, ...(await describeCase(g, about))],
+    signal: about.signal,
+  });
+  return typed === CONSENT;
+}
+
+function titleOf({ shell, tool, kind, hosts }: Subject): string {
+  if (kind === "host") return `Let ${tool} contact ${hosts[0]}?`;
+  return shell ? "Run this command, unconfined?" : `Allow ${tool}?`;
+}
+
+/** The call and why it is in question. A gutter keeps a model's text from passing for ours. */
+export async function describeCase(g: Glrs, about: Case): Promise<Line[]> {
+  const { call, subject, reason, negotiated } = about;
+  const quoted = (label: string, text: string): Line => [
+    { text: `${label}: `, tone: "warning" },
+    { text: g.reveal(text).replaceAll("\n", "␊") },
+  ];
+  const lines = subject.shell ? numbered(g, subject.shell.command) : [];
+  // A diff shows what a file holds, which is not for the log of an unattended run.
+  if (!subject.shell && g.canAsk) lines.push(...(await inputOf(g, call, subject)));
+  lines.push(quoted("Why", reason));
+  if (typeof call.input.justification === "string" && subject.shell) {
+    lines.push(quoted("The model says", g.clip(call.input.justification, 500)));
+  }
+  if (negotiated) {
+    lines.push(quoted("Refused attempts", String(negotiated.attempts)));
+    for (const round of negotiated.rounds.slice(-SHOWN_ROUNDS)) {
+      lines.push(quoted(`  ${round.outcome}`, `${g.clip(round.command, 200)} · ${round.reason}`));
+    }
+  }
+  return lines;
+}
+
+function numbered(g: Glrs, text: string): Line[] {
+  const rows = g.reveal(text).split("\n");
+  const width = String(rows.length).length;
+  return rows.map((row, i) => [
+    { text: `${String(i + 1).padStart(width)} │ `, tone: "muted" },
+    { text: row },
+  ]);
+}
+
+async function inputOf(g: Glrs, { name, input }: Call, { kind }: Subject): Promise<Line[]> {
+  const changes: { path: string; before: string; after: string; note?: string }[] = [];
+  if (kind === "file" && name === "write" && typeof input.content === "string") {
+    const path = String(input.path);
+    const whole = { limit: MAX_DIFF_BYTES, maxBytes: MAX_DIFF_BYTES, maxLineBytes: MAX_DIFF_BYTES };
+    const old = await g.files.read(path, whole).catch((error: NodeJS.ErrnoException) => error);
+    const known = "lines" in old && !old.more && !old.image;
+    const before = known ? old.lines.map((row) => `${row}\n`).join("") : "";
+    const note = known
+      ? undefined
+      : "code" in old && old.code === "ENOENT"
+        ? "new"
+        : "replaces all that it holds";
+    changes.push({ path, before, after: input.content, note });
+  } else if (kind === "file" && name === "edit" && Array.isArray(input.files)) {
+    for (const { path, edits } of input.files as FileEdits[]) {
+      for (const { old_string, new_string, replace_all } of edits) {
+        const note = replace_all ? "every occurrence" : undefined;
+        changes.push({ path, before: `${old_string}\n`, after: `${new_string}\n`, note });
+      }
+    }
+  } else {
+    return numbered(g, JSON.stringify(input, null, 2));
+  }
+  const lines: Line[] = [];
+  for (const { path, before, after, note } of changes) {
+    const { hunks, cut } = await g.files.diff(before, after, { maxBytes: MAX_DIFF_BYTES });
+    lines.push([
+      { text: g.reveal(path), bold: true },
+      { text: note ? ` (${note})` : "", tone: "muted" },
+    ]);
+    for (const row of g.reveal(hunks).split("\n").slice(0, -1)) {
+      // An edit's hunks count from its own first line, which says nothing of the file.
+      const text = name === "edit" && row[0] === "@" ? "⋮" : row;
+      lines.push([
+        { text: "│ ", tone: "muted" },
+        { text, tone: DIFF_TONES[row[0]] },
+      ]);
+    }
+    if (cut)
+      lines.push([{ text: "The rest of this change is too long to show.", tone: "warning" }]);
+  }
+  return lines;
+}
+
+/** Says what a lasting answer would store. */
+function keeps(g: Glrs, { subject }: Case, { allow, deny }: Record<List, Entry[]>): Line[] {
+  const entries = allow.length > 0 ? allow : deny;
+  const label = allow.length > 0 ? "A lasting answer keeps" : "A lasting refusal keeps";
+  const text = subject.shell
+    ? `this exact command${allow.length > 0 ? `, to run ${allow[0].unconfined ? "unconfined" : "confined"}` : ""}`
+    : entries.map(show).join("; ");
+  return [[{ text: `${label}: ${g.reveal(text)}`, tone: "muted" }]];
+}
+
+/** The entries that stand for a call. There are none to allow a call that is not fixed by its text. */
+function entriesFor(subject: Subject, list: List): Entry[] {
+  const { shell, mcp, tool, hosts, touches, kind } = subject;
+  if (shell) {
+    const entry: Entry = { type: "shell", matcher: "exact", pattern: shell.command.trim() };
+    if (list === "deny") return [entry];
+    if (shell.steps.some((step) => step.words.some((word) => word.unknown))) return [];
+    return [needsOpening(subject) ? { ...entry, unconfined: true } : entry];
+  }
+  const entry: Entry = mcp
+    ? { type: "mcpTool", matcher: "exact", pattern: mcp.tool, server: mcp.server }
+    : { type: "tool", matcher: "exact", pattern: tool };
+  if (kind === "file" && touches.length > 0) {
+    return touches.map(({ path, writes }) => ({
+      ...entry,
+      pattern: writes ? "write" : "read",
+      path: quoteGlob(path),
+    }));
+  }
+  if (hosts.length > 1) return list === "allow" ? [] : [entry];
+  return [hosts.length === 1 ? { ...entry, host: hosts[0] } : entry];
+}

@@ -1,0 +1,60 @@
+// What is kept of each decision, for a bug report.
+import type { Decision, Stage } from "./decide";
+import type { Hardline } from "./floor";
+import type { Rating } from "./rater";
+import type { Mode } from "./settings";
+import type { Shell } from "./subject";
+
+export interface Budget {
+  consecutiveRejections: number;
+  rejectionsSinceHuman: number;
+  maxConsecutive: number;
+  maxBeforeHuman: number;
+}
+
+export interface CallRecord {
+  at: string;
+  tool: string;
+  command?: string;
+  rung: Mode;
+  stage: Stage;
+  reason: string;
+  /** `escalate` means that a person was needed and there was none. */
+  action: "approve" | "reject" | "halt" | "error" | "escalate";
+  confined?: boolean;
+  scope?: "once" | "session" | "always";
+  humanAnswer?: "approve" | "reject" | "no-human";
+  error?: string;
+  ruleMatch?: { action: string; entry: string; rate?: boolean };
+  hardline?: Hardline;
+  preflight?: Decision["preflight"] & { rewroteRating: boolean };
+  parserUnresolved?: { mechanism: string; mechanisms: string[]; notes: string[] };
+  /** As it stood when the call arrived. */
+  budget: Budget;
+  rating?: Rating;
+}
+
+/** The latest records, oldest first, and how many earlier ones were dropped. */
+export interface History {
+  records: CallRecord[];
+  dropped: number;
+}
+
+const KEPT = 200;
+
+export function keep(history: History, record: CallRecord): void {
+  if (history.records.push(record) <= KEPT) return;
+  history.records.shift();
+  history.dropped++;
+}
+
+/** What only running a command would tell. */
+export function unresolved({ problem, steps }: Shell): CallRecord["parserUnresolved"] {
+  if (problem) return { mechanism: "unparseable", mechanisms: ["unparseable"], notes: [problem] };
+  const unknown = steps.flatMap((step) => step.words.filter((word) => word.unknown));
+  if (unknown.length === 0) return undefined;
+  const notes = unknown
+    .slice(0, 5)
+    .map(({ text }) => `only running it would tell what ${text.slice(0, 80)} stands for`);
+  return { mechanism: "substitution", mechanisms: ["substitution"], notes };
+}

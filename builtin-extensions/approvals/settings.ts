@@ -1,0 +1,169 @@
+// The `approvals` key of the config.
+import type { Glrs } from "glrs";
+
+export const MODES = ["manual", "write", "assisted", "auto", "bypass"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const HINTS = [
+  "readOnlyHint",
+  "destructiveHint",
+  "idempotentHint",
+  "openWorldHint",
+] as const;
+export type Hint = (typeof HINTS)[number];
+export type Hints = Record<Hint, boolean>;
+
+export type Entry = {
+  type: "shell" | "tool" | "mcpTool";
+  server?: string;
+  host?: string;
+  path?: string;
+  rate?: boolean;
+  unconfined?: boolean;
+} & (
+  | { matcher: "exact" | "glob" | "regexp"; pattern: string }
+  | { matcher: "hint"; pattern: Partial<Hints> }
+);
+
+/** An entry in force. */
+export interface Rule {
+  entry: Entry;
+  /** A config file, or how long the user's answer lasts. */
+  origin: string;
+}
+
+type Trust = { trustAnnotations?: Hint[] };
+
+interface Written {
+  mode?: Mode;
+  rater?: string;
+  raterTimeoutMs?: number;
+  acceptUnconfined?: boolean;
+  allow?: Entry[];
+  deny?: Entry[];
+  escalate?: Entry[];
+  mcp?: { defaults?: Trust; servers?: Record<string, Trust> };
+}
+
+export interface Settings {
+  mode: Mode;
+  rater?: string;
+  raterTimeoutMs: number;
+  acceptUnconfined: boolean;
+  allow: Rule[];
+  deny: Rule[];
+  escalate: Rule[];
+  /** The hints that are believed, by server. "*" stands for the servers that are not named. */
+  trust: Map<string, Hint[]>;
+  /** What the user set with /approvals. It wins over the rest, and outlasts a reload. */
+  chosen: { mode?: Mode; trust: Map<string, Hint[]> };
+}
+
+export const modeOf = ({ chosen, mode }: Settings): Mode => chosen.mode ?? mode;
+
+export const believed = ({ chosen, trust }: Settings, server: string): Hint[] =>
+  chosen.trust.get(server) ?? trust.get(server) ?? trust.get("*") ?? [];
+
+export function readSettings(g: Glrs): Settings {
+  const kept = globalThis as unknown as Record<symbol, Settings["chosen"]>;
+  const key = Symbol.for("glrs.approvals");
+  kept[key] ??= { trust: new Map() };
+  const settings: Settings = {
+    chosen: kept[key],
+    mode: "assisted",
+    raterTimeoutMs: 30_000,
+    acceptUnconfined: false,
+    allow: [],
+    deny: [],
+    escalate: [],
+    trust: new Map(),
+  };
+  const untrusted = ["approvals.deny", "approvals.escalate"];
+  for (const { file, scope, value } of g.setting<Mode | Written>("approvals", schema, {
+    untrusted,
+  })) {
+    const written = typeof value === "string" ? { mode: value } : value;
+    const rules = (entries: Entry[] = []) => entries.map((entry) => ruleOf(entry, file));
+    settings.mode = written.mode ?? settings.mode;
+    settings.rater = written.rater ?? settings.rater;
+    settings.raterTimeoutMs = written.raterTimeoutMs ?? settings.raterTimeoutMs;
+    if (scope === "user") settings.acceptUnconfined = written.acceptUnconfined ?? false;
+    if (written.allow) settings.allow = rules(written.allow);
+    settings.deny.push(...rules(written.deny));
+    settings.escalate.push(...rules(written.escalate));
+    const servers = { "*": written.mcp?.defaults, ...written.mcp?.servers };
+    for (const [server, trust] of Object.entries(servers)) {
+      if (trust?.trustAnnotations) settings.trust.set(server, trust.trustAnnotations);
+    }
+  }
+  return settings;
+}
+
+function ruleOf(entry: Entry, file: string): Rule {
+  try {
+    if (entry.matcher === "regexp") new RegExp(entry.pattern);
+  } catch {
+    throw new Error(`${file}: the pattern ${JSON.stringify(entry.pattern)} is not a valid regexp`);
+  }
+  return { entry, origin: file };
+}
+
+const text = { type: "string", minLength: 1 };
+const flag = { type: "boolean" };
+const object = (properties: object) => ({
+  type: "object",
+  properties,
+  additionalProperties: false,
+});
+const when = (key: string, value: string, must: object, otherwise: object = {}) => ({
+  if: { properties: { [key]: { const: value } } },
+  // biome-ignore lint/suspicious/noThenProperty: a keyword of JSON Schema
+  then: must,
+  else: otherwise,
+});
+const type = (...types: string[]) => ({ properties: { type: { enum: types } } });
+const pattern = (schema: object) => ({ properties: { pattern: schema } });
+
+const entries = { $ref: "#/$defs/entries" };
+const trust = object({ trustAnnotations: { type: "array", items: { enum: HINTS } } });
+const hints = {
+  ...object(Object.fromEntries(HINTS.map((hint) => [hint, flag]))),
+  minProperties: 1,
+};
+
+const entry = {
+  ...object({
+    type: { enum: ["shell", "tool", "mcpTool"] },
+    matcher: { enum: ["exact", "glob", "regexp", "hint"] },
+    pattern: {},
+    server: text,
+    host: text,
+    path: text,
+    rate: flag,
+    unconfined: flag,
+  }),
+  required: ["type", "matcher", "pattern"],
+  dependentSchemas: { server: type("mcpTool"), host: type("tool", "mcpTool"), path: type("tool") },
+  allOf: [
+    when("type", "mcpTool", { required: ["server"] }),
+    when("matcher", "regexp", pattern({ maxLength: 200 })),
+    when("matcher", "hint", { allOf: [type("tool", "mcpTool"), pattern(hints)] }, pattern(text)),
+  ],
+};
+
+const schema = {
+  ...object({
+    mode: { enum: MODES },
+    rater: text,
+    raterTimeoutMs: { type: "integer", minimum: 1 },
+    acceptUnconfined: flag,
+    allow: entries,
+    deny: entries,
+    escalate: entries,
+    mcp: object({ defaults: trust, servers: { type: "object", additionalProperties: trust } }),
+  }),
+  type: ["string", "object"],
+  if: { type: "object" },
+  else: { enum: MODES },
+  $defs: { entries: { type: "array", items: entry } },
+};
