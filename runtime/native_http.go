@@ -26,7 +26,7 @@ func (r *Runtime) send(req request, body []byte, signal goja.Value) goja.Value {
 	body = bytes.Clone(body)
 	ctx, release := r.ContextOf(signal)
 	return r.Async(func(context.Context) (any, error) {
-		response, redirected, err := req.do(ctx, body) //nolint:bodyclose // closed with the pipe
+		response, redirected, err := req.do(ctx, body)
 		if err != nil {
 			release()
 			return nil, err
