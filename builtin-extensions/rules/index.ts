@@ -1,11 +1,46 @@
+// The system prompt, with the rules in AGENTS.md files.
 import type { Glrs } from "glrs";
+import { foldersFrom, type Rules, rulesIn, standingRules } from "./files";
 import system from "./system.md";
 
-export default (g: Glrs): void => {
+const READ_ONLY =
+  "This session is read-only: no tool can change anything. Describe a change instead of making it; `glrs code` can make it.";
+
+export default async (g: Glrs): Promise<void> => {
+  if (g.mode === "cli") return;
+  const standing = await standingRules(g);
+
   g.system(system.trim());
-  if (g.readOnly) {
-    g.system(
-      "This session is read-only: no tool can change anything. Describe a change instead of making it; `glrs code` can make it.",
-    );
-  }
+  if (g.readOnly) g.system(READ_ONLY);
+  g.system(() => surroundings(g));
+  if (standing.length > 0) g.system(`<repo-rules>\n${quoted(standing)}\n</repo-rules>`);
+
+  // A folder's own rules come with the first file read in it, and again once the model has lost them.
+  const visited = new Set<string>();
+  g.on("compact", () => visited.clear());
+  g.on("session_switch", () => visited.clear());
+  g.on("turn_start", () => {
+    if (g.usage().tokens === null) visited.clear();
+  });
+  g.on("tool_end", async ({ name, input, ok, result }) => {
+    if (name !== "read" || !ok || typeof input.path !== "string") return;
+    const folders = foldersFrom(g.root, g.files.resolve(input.path))
+      .slice(1, -1)
+      .filter((folder) => !visited.has(folder) && visited.add(folder));
+    const found = await rulesIn(g, folders);
+    const fresh = found.filter(({ file }) => !standing.some((known) => known.file === file));
+    return fresh.length > 0 ? `${result}\n\nAGENTS.md guidance:\n${quoted(fresh)}` : undefined;
+  });
 };
+
+/** Gives the day on which the conversation began, so that the prompt is the same after a resume. */
+function surroundings(g: Glrs): string {
+  const { root, cwd } = g.places;
+  const started = cwd === root ? "" : ` The user started glrs in ${cwd}.`;
+  const day = g.session().createdAt.slice(0, 10);
+  return `The project is ${root}; paths and commands start there.${started} The system is ${process.platform}. The conversation began on ${day}.`;
+}
+
+function quoted(rules: Rules[]): string {
+  return rules.map(({ file, text }) => `From ${file}:\n${text}`).join("\n\n");
+}

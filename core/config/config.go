@@ -157,6 +157,8 @@ func pick(values map[string]any, prefix string, harmless []string) (kept map[str
 		path := prefix + key
 		inner, isObject := values[key].(map[string]any)
 		switch {
+		case strings.Contains(key, "."):
+			withheld = append(withheld, path)
 		case slices.Contains(harmless, path):
 			kept[key] = values[key]
 		case isObject && slices.ContainsFunc(harmless, func(h string) bool { return strings.HasPrefix(h, path+".") }):

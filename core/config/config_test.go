@@ -56,7 +56,7 @@ func TestFaultsNameTheLine(t *testing.T) {
 		"{\n'model': 1}":                             "config.json:2:1: invalid character",
 		"{\"toolTimeoutMs\":\n\n0}":                  "config.json:3: toolTimeoutMs: must be > 0",
 		"{\"providers\":{\"a/b\":{\n\"api\":1}}}":    "config.json:2: providers.a/b.api: expected string",
-		`{"x":` + strings.Repeat("[", 500_000):       "config.json:1",
+		`{"x":` + strings.Repeat("[", 500_000):       "at most 10000 objects",
 		`{"x":"` + strings.Repeat("y", 1<<20) + `"}`: "at most 1 MiB",
 	} {
 		if _, err := merged(t, t.TempDir(), content, "{}"); err == nil || !strings.Contains(err.Error(), want) {

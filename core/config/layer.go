@@ -20,8 +20,11 @@ import (
 	"glrs/core/text"
 )
 
-// maxSize bounds a config file.
-const maxSize = 1 << 20
+// The limits of a config file. The second bounds how deep it can nest.
+const (
+	maxSize     = 1 << 20
+	maxBrackets = 10_000
+)
 
 // A Scope says whose a config file is.
 type Scope string
@@ -81,10 +84,16 @@ func readLayer(file string, scope Scope) (*Layer, error) {
 }
 
 func (l *Layer) parse() error {
-	// The added newline ends a last comment, and a file of only comments sets nothing.
+	if bytes.Count(l.source, []byte("{"))+bytes.Count(l.source, []byte("[")) > maxBrackets {
+		return &Error{fmt.Errorf("%s: a config may hold at most %d objects and lists", l.File, maxBrackets)}
+	}
+	// The added newline ends a last comment.
 	tree, err := hujson.Parse(slices.Concat(l.source, []byte("\n")))
-	if empty, emptyErr := hujson.Parse(slices.Concat(l.source, []byte("\n{}"))); err != nil && emptyErr == nil {
-		tree, err = empty, nil
+	if err != nil {
+		// A file of only comments sets nothing.
+		if empty, emptyErr := hujson.Parse(slices.Concat(l.source, []byte("\n{}"))); emptyErr == nil {
+			tree, err = empty, nil
+		}
 	}
 	if err != nil {
 		var line, column int

@@ -80,7 +80,7 @@ func (p Problem) Error() string {
 	if p.Pointer == "" {
 		return p.Message
 	}
-	return strings.ReplaceAll(p.Pointer[1:], "/", ".") + ": " + p.Message
+	return strings.NewReplacer("/", ".", "~1", "/", "~0", "~").Replace(p.Pointer[1:]) + ": " + p.Message
 }
 
 // Problems are the first few things wrong with a value, in a fixed order.
