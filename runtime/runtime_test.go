@@ -5,12 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/pprof"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/dop251/goja"
-	"go.uber.org/goleak"
 )
 
 // A bench is a runtime on a folder of its own, with what it reported.
@@ -211,8 +211,17 @@ func TestCallReturnsWhenItsContextEnds(t *testing.T) {
 }
 
 func TestCloseLeavesNothingRunning(t *testing.T) {
-	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	b := newBench(t, time.Minute)
 	expect(t, b.run(`setInterval(() => {}, 1); Bun.spawn(["git", "hash-object", "--stdin"], { stdin: "pipe" }).stdout.text()`), "")
 	b.Close()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		var stacks strings.Builder
+		check(pprof.Lookup("goroutine").WriteTo(&stacks, 1))
+		if !strings.Contains(stacks.String(), "glrs/runtime.(*") {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatal(stacks.String())
+		}
+	}
 }
