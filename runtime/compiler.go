@@ -75,6 +75,9 @@ func (m *Module) prepare(name string) error {
 	if !ok {
 		return nil
 	}
+	if chunk.Mentions("z.object(") {
+		prepareZod()
+	}
 	_, err := chunk.program()
 	for _, needed := range chunk.Needs {
 		if err == nil {

@@ -29,24 +29,34 @@ var zodDeclarations = sync.OnceValue(func() map[string]string {
 	return declarations
 })
 
-// zodCommon lists the largest declarations that nearly every tool reaches, in the order it does.
-// Another core compiles them while the loop is busy with the small ones.
-const zodCommon = `ZodType error12 $ZodType _ZodString ZodNumber $ZodCheckNumberFormat $ZodArray $ZodOptional
-	ZodEnum $ZodEnum ZodObject memo $ZodObjectJIT $ZodObject toJSONSchema processSchema objectProcessor
-	stringProcessor aggregateChecks contributors isTransforming numberProcessor extractDefs finalize isRecursive`
+// zodCommon lists the larger declarations that most tools reach, in about the order they do.
+const zodCommon = `
+	$ZodRegistry $constructor normalizeParams ZodString _ZodString $ZodString $ZodType defineLazyInternal
+	ZodType error12 members $ZodCheckMinLength mergeDefs ZodNumber $ZodNumber $ZodCheckNumberFormat
+	$ZodCheckLessThan ZodDefault $ZodDefault ZodArray memo $ZodArray ZodOptional $ZodOptional ZodEnum
+	$ZodEnum ZodObject $ZodObjectJIT $ZodObject installLazyProp toJSONSchema initializeContext processSchema
+	objectProcessor stringProcessor aggregateChecks contributors isTransforming defaultProcessor
+	serializeDefaultValue numberProcessor arrayProcessor enumProcessor extractDefs finalize compactTypeUnion
+	createStandardJSONSchemaMethod standardProps _safeParse initializer2 normalizeDef isRecursive
+	handlePropertyResult isPlainObject`
 
 // zodPrograms holds, by name, a function that compiles the declaration once for all runtimes.
 var zodPrograms sync.Map
+
+// prepareZod has another core compile zodCommon, ahead of the loop.
+func prepareZod() {
+	go func() {
+		for name := range strings.FieldsSeq(zodCommon) {
+			_, _ = zodProgram(name) // the loop meets any error again
+		}
+	}()
+}
 
 // Zod gives zod's `z`, which is loaded on first touch. Loop only.
 func (r *Runtime) Zod() goja.Value { return r.builtin("zod").Get("z") }
 
 func (r *Runtime) loadZod() *goja.Object {
-	go func() {
-		for name := range strings.FieldsSeq(zodCommon) {
-			_, _ = zodProgram(name)
-		}
-	}()
+	prepareZod()
 	r.unescapeRegExpSource()
 	top := &zodScope{r: r, values: map[string]goja.Value{}}
 	top.object = r.vm.NewDynamicObject(top)

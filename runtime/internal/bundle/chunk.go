@@ -136,6 +136,9 @@ func (c *Chunk) renameDynamicImports() *Error {
 	return nil
 }
 
+// Mentions reports whether the chunk's code contains text.
+func (c *Chunk) Mentions(text string) bool { return strings.Contains(c.code, text) }
+
 // Compile compiles the chunk for goja, under the name that its stack frames will have.
 func (c *Chunk) Compile(name string) (*goja.Program, error) {
 	tree, err := parser.ParseFile(nil, name, c.code, 0, parser.WithDisableSourceMaps)
