@@ -105,7 +105,11 @@ func (h *Host) attachment(ctx context.Context, path string, in *core.Input) (str
 	}
 	if info, err := os.Stat(root.Abs(path)); err == nil && info.IsDir() {
 		listed, err := root.List(ctx, files.Scope{Path: path, Dotfiles: true})
-		return element("directory", strings.Join(listed[:min(len(listed), maxListed)], "\n"), len(listed) > maxListed), err
+		var paths []string
+		for _, name := range listed[:min(len(listed), maxListed)] {
+			paths = append(paths, filepath.ToSlash(filepath.Join(path, name)))
+		}
+		return element("directory", strings.Join(paths, "\n"), len(listed) > maxListed), err
 	}
 	excerpt, err := root.Read(ctx, path, files.Range{MaxBytes: maxMentioned * utf8.UTFMax})
 	if excerpt.Image != nil {
