@@ -7,7 +7,7 @@ export type Tab = { title: string; text: () => string };
 const DOCKED_ROWS = 8;
 const OTHER_ROWS = 7;
 
-/** Breaks a line into rows of at most `columns` cells. */
+/** Breaks a line into rows of at most `columns` cells, after a space where it can. */
 const wrap = (g: Glrs, line: string, columns: number): string[] => {
   const rows: string[] = [];
   for (let at = 0; at < line.length || rows.length === 0; ) {
@@ -15,6 +15,9 @@ const wrap = (g: Glrs, line: string, columns: number): string[] => {
     if (/[^ -~]/.test(row)) {
       const clipped = g.clip(line.slice(at, at + columns + 2), columns);
       row = (line.startsWith(clipped, at) ? clipped : clipped.slice(0, -1)) || row;
+    }
+    if (at + row.length < line.length && row.lastIndexOf(" ") > row.length / 2) {
+      row = row.slice(0, row.lastIndexOf(" ") + 1);
     }
     rows.push(row);
     at += row.length;
@@ -177,11 +180,14 @@ export class Panel {
   }
 
   private titles(): Line {
-    return this.visibleTabs().map((tab) =>
-      tab === this.tabs[this.tab]
-        ? { text: `[${tab.title}]`, tone: "accent", bold: true }
-        : { text: ` ${tab.title} `, tone: "muted", fill: true },
+    const titles = this.visibleTabs().map(
+      (tab): Span =>
+        tab === this.tabs[this.tab]
+          ? { text: `[${tab.title}]`, tone: "accent", bold: true }
+          : { text: ` ${tab.title} `, tone: "muted" },
     );
+    const rest = titles.reduce((left, title) => left - title.text.length, this.columns);
+    return [...titles, { text: "─".repeat(Math.max(rest, 0)), tone: "muted" }];
   }
 
   private clickTitle(column: number): void {

@@ -90,12 +90,19 @@ func (h *History) Add(session, text string) error {
 		return nil
 	}
 	line, _ := json.Marshal(prompt{session, text})
-	return h.change(func(data []byte) []byte {
-		if len(data) > maxFile {
-			_, data, _ = bytes.Cut(data[len(data)-maxFile/2:], []byte("\n"))
+	return h.locked(func() error {
+		if info, err := os.Stat(h.path); err == nil && info.Size() > maxFile {
+			if err := h.rewrite(func(_ prompt, following int) bool { return following < maxFile/2 }); err != nil {
+				return err
+			}
 		}
-		whole := data[:bytes.LastIndexByte(data, '\n')+1]
-		return slices.Concat(whole, line, []byte("\n"))
+		f, err := os.OpenFile(h.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err != nil {
+			return err
+		}
+		// The newline goes first, so that a line torn by a crash costs only itself.
+		_, err = fmt.Fprintf(f, "\n%s", line)
+		return errors.Join(err, f.Close())
 	})
 }
 
@@ -107,18 +114,13 @@ func (h *History) Forget(session string) error {
 	if _, err := os.Stat(h.path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return h.change(func(data []byte) (kept []byte) {
-		for line := range bytes.Lines(data) {
-			if p := decode(line); p.Text != "" && p.Session != session {
-				kept = append(kept, line...)
-			}
-		}
-		return kept
+	return h.locked(func() error {
+		return h.rewrite(func(p prompt, _ int) bool { return p.Session != session })
 	})
 }
 
-// change replaces the file's content, while no other process does.
-func (h *History) change(edit func(data []byte) []byte) error {
+// locked changes the file while no other process does.
+func (h *History) locked(change func() error) error {
 	if err := os.MkdirAll(filepath.Dir(h.path), 0o700); err != nil {
 		return err
 	}
@@ -127,9 +129,22 @@ func (h *History) change(edit func(data []byte) []byte) error {
 		return err
 	}
 	defer lock.Close()
+	return change()
+}
+
+// rewrite leaves in the file the prompts that keep wants. It is told how many bytes follow each.
+func (h *History) rewrite(keep func(p prompt, following int) bool) error {
 	data, err := os.ReadFile(h.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		return err
 	}
-	return files.Write(h.path, edit(data), 0o600)
+	var kept []byte
+	following := len(data)
+	for line := range bytes.Lines(data) {
+		following -= len(line)
+		if p := decode(line); p.Text != "" && keep(p, following) {
+			kept = append(kept, line...)
+		}
+	}
+	return files.Write(h.path, kept, 0o600)
 }
