@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dop251/goja"
+
 	"glrs/core"
 	"glrs/core/debuglog"
 	"glrs/core/model"
@@ -23,7 +25,7 @@ func diagnosticMembers() group {
 		}),
 		"lastCall": inSession(func(c call) any {
 			if last := c.host.lastCall.Load(); last != nil {
-				return last.describe()
+				return last.describe(c.suite)
 			}
 			return null
 		}),
@@ -38,11 +40,9 @@ type modelCall struct {
 	err     error
 }
 
-func (m *modelCall) describe() fields {
-	about := fields{"request": struct {
-		model.Request
-		Messages []message `json:"messages"`
-	}{m.request, messagesOf(m.request.Messages)}}
+// describe is for the loop only. The messages are converted only if they are read.
+func (m *modelCall) describe(s *suite) goja.Value {
+	about := fields{}
 	if m.err != nil {
 		about["error"] = m.err.Error()
 	} else if m.reply != nil {
@@ -52,7 +52,7 @@ func (m *modelCall) describe() fields {
 			Cut   string      `json:"cut,omitempty"`
 		}{&m.reply.Message, m.reply.Usage, m.reply.Cut}
 	}
-	return about
+	return s.withLazy(about, "request", func() any { return s.withMessages(m.request, "messages", m.request.Messages) })
 }
 
 // diagnose writes to the debug log how the conversation goes, and none of its words.

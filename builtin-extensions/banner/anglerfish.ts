@@ -4,23 +4,23 @@ import type { Line } from "glrs";
 /** How a frame differs from the fish at rest. */
 export type Pose = { eye?: string; lamp?: string; tail?: "up" | "down"; bubbles?: number };
 
-export const WIDTH = 19;
+export const WIDTH = 21;
 
 const TAILS = {
-  level: ["▄  ▄▄", "█████", "█████", "▀  ▀▀"],
-  up: ["▄ ▄██", "████▀", "███  ", "▀    "],
-  down: ["▄    ", "███  ", "████▄", "▀ ▀██"],
+  level: ["  ▄▄", "▄██ ", "▀██ ", "  ▀▀"],
+  up: ["  ██", "▄██▀", "▀▀  ", "    "],
+  down: ["    ", "▄▄  ", "▀██▄", "  ██"],
 };
 
 export const draw = ({ eye = "●", lamp = " ● ", tail, bubbles }: Pose): Line[] => {
   const fin = TAILS[tail ?? "level"];
   const body = (text: string) => ({ text, tone: "accent" }) as const;
   const lines: Line[] = [
-    [body("  ╭─────╮          ")],
-    [{ text: ` ${lamp}`, tone: "warning", bold: true }, body(` ▄▄██████▄${fin[0]}`)],
-    [body("    ███"), { text: ` ${eye} `, tone: "prompt" }, body(`████${fin[1]}`)],
-    [body("    "), { text: "▾▾▾▾", tone: "prompt" }, body(`▄█████${fin[2]}`)],
-    [body(`    ▀▀███████▀${fin[3]}`)],
+    [body("  ╭─────╮           ")],
+    [{ text: ` ${lamp}`, tone: "warning", bold: true }, body(` ▄▄██████▄▄ ${fin[0]}`)],
+    [body("    ████"), { text: ` ${eye} `, tone: "prompt" }, body(`█████${fin[1]}`)],
+    [body("    "), { text: "▾▾▾", tone: "prompt" }, body(`█████████${fin[2]}`)],
+    [body(`    ▀▀███████▀▀ ${fin[3]}`)],
   ];
   return lines.map((line, row) => [{ text: row === bubbles ? "°" : " ", tone: "accent" }, ...line]);
 };

@@ -46,6 +46,7 @@ func jobs() []job {
 		{name: "long-turn", title: "2,000 shell steps", only: []string{"glrs"}, slow: true,
 			run: shellSteps(2000, false), figures: []figure{wall, cpu, memory}},
 		{name: "reply", title: "200 KB reply", slow: true, run: longReply, figures: []figure{wall, cpu}},
+		{name: "command", title: "A slash command, piped", only: []string{"glrs"}, run: slashCommand, figures: []figure{wall, memory}},
 		{name: "tui-start", title: "TUI", run: tuiStart, figures: []figure{toTyping}},
 		{name: "tui-idle", title: "TUI, idle for 10 s", slow: true, run: tuiIdle, figures: []figure{cpu, memory}},
 		{name: "tui-stream", title: "TUI, 50 KB streamed over 10 s", slow: true, run: tuiStream, figures: []figure{cpu, wall}},
@@ -72,6 +73,14 @@ func version(ctx context.Context, t *trial) (figures, error) {
 
 func oneTurn(ctx context.Context, t *trial) (figures, error) {
 	o, err := t.converse(ctx, nil, scripted.Reply{Text: lastWord})
+	return o.figures, err
+}
+
+func slashCommand(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.execute(ctx, []string{"code", "/status"})
+	if err == nil && !strings.Contains(o.stdout, "Provider") {
+		err = errors.New("it printed no status")
+	}
 	return o.figures, err
 }
 
