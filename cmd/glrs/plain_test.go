@@ -13,9 +13,9 @@ import (
 )
 
 // startPlain runs glrs on the plain surface, and waits for its prompt.
-func (s *stage) startPlain(args ...string) *stage {
+func (s *stage) startPlain() *stage {
 	s.t.Helper()
-	s.run(exec.Command("glrs", append(args, "--no-tui")...))
+	s.run(exec.Command("glrs", "--no-tui"))
 	s.prompts(">")
 	return s
 }
