@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 	"time"
-	"unicode"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -26,7 +25,7 @@ type keyboard struct {
 	typedAt time.Time
 	// interrupted says that Ctrl+C has asked the present work to stop.
 	interrupted bool
-	// unspelt is the rest of the word that a hot key began: the "es" of one who types "yes".
+	// unspelt is the rest of a "yes" or a "no" whose first letter has answered a question.
 	unspelt string
 	hotAt   time.Time
 }
@@ -115,7 +114,7 @@ func (p *prompt) reply(key uv.Event) {
 		return
 	}
 	if choice := q.hot(typed); choice != nil {
-		p.unspelt, p.hotAt = restOfWord(choice.Label, typed), time.Now()
+		p.unspelt, p.hotAt = map[string]string{"y": "es", "n": "o"}[typed], time.Now()
 		p.answer(&extapi.Answer{Value: choice.Value}, choice.Label)
 		return
 	}
@@ -132,17 +131,6 @@ func (p *prompt) reply(key uv.Event) {
 		q.editor = newEditor(shown.sign, nil)
 		p.console.print("Give what stands in brackets before a choice, or press Esc for none.\n")
 	}
-}
-
-// restOfWord returns what follows start in the first word of a label, in lower case.
-func restOfWord(label, start string) string {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if rest, ok := strings.CutPrefix(word, start); ok {
-			return rest
-		}
-		break
-	}
-	return ""
 }
 
 // answer closes the question, and leaves a line that says how.
