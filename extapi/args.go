@@ -217,6 +217,11 @@ func (f callback) now(args ...any) (result arg, err error) {
 // if not nil, gets the result on the loop, and what it throws is the error. An
 // argument of type func() goja.Value is made on the loop.
 func (f callback) await(ctx context.Context, read func(result arg), args ...any) error {
+	defer f.ext.begin()()
+	if f.member != "g.command" {
+		f.ext.serving.Add(1)
+		defer f.ext.serving.Add(-1)
+	}
 	return f.ext.scope.Call(ctx, func() (goja.Value, error) {
 		result, err := f.now(args...)
 		return result.Value, err

@@ -38,6 +38,7 @@ type use struct {
 // tool_call handlers and guards pass it, the tool runs, and tool_end handlers
 // see the result. A handler or guard that fails stops it where it is.
 func (s *suite) call(ctx context.Context, call model.Call, output func(string)) core.Result {
+	defer s.host.hold()()
 	u := &use{suite: s, id: call.ID, context: map[string]json.RawMessage{}}
 	if err := u.accept(ctx, call); err != nil {
 		return failure(ctx, err)

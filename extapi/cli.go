@@ -87,12 +87,19 @@ type Flag struct{ Name, Value string }
 // Flags lists the flags that extensions take.
 func (h *Host) Flags() []FlagSpec { return h.suite().flags.winners() }
 
-// runFlags hands each flag to its extension. One that is refused stops the
-// run, which would otherwise not be the run that was asked for.
+// runFlags hands each flag to its extension, unless that has had its flags. One
+// that is refused stops the run, which would otherwise not be the run that was asked for.
 func (s *suite) runFlags(ctx context.Context, flags []Flag) error {
+	due := map[*extension]bool{}
 	for _, flag := range flags {
 		spec := s.flags.find(flag.Name)
 		if spec == nil {
+			continue
+		}
+		if !spec.ext.flagged.Swap(true) {
+			due[spec.ext] = true
+		}
+		if !due[spec.ext] {
 			continue
 		}
 		if err := spec.value.run.patiently(ctx, nil, flag.Value); err != nil {

@@ -46,6 +46,7 @@ func (h *Host) Remember(line string) {
 // message. It returns when a command has run or a message is queued; what comes
 // of either arrives as events.
 func (h *Host) Submit(ctx context.Context, line string, steer bool) {
+	h.catchUp(ctx)
 	var err error
 	if name, args, ok := commandIn(line); ok {
 		err = h.runCommand(ctx, name, args)
@@ -98,6 +99,7 @@ func (h *Host) runCommand(ctx context.Context, name, args string) error {
 
 // hear queues a typed message, unless an input handler swallows it.
 func (h *Host) hear(ctx context.Context, in core.Input) error {
+	defer h.hold()()
 	swallowed := false
 	err := h.suite().consult(ctx, userInput, func() any { return fields{"text": in.Text} }, func(result arg) bool {
 		if result.isString() {

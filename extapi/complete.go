@@ -155,7 +155,7 @@ func flatten(header http.Header) map[string]string {
 }
 
 func callTool(c call) any {
-	if c.host.present() != c.suite {
+	if c.host.present() != c.suite || !c.ready.Load() {
 		c.check(errors.New("no tool runs until every extension, and so every guard, has loaded; call it from a handler or a command"))
 	}
 	input := json.RawMessage("{}")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	builtin "glrs/builtin-extensions"
@@ -22,6 +23,8 @@ type source struct {
 	path string
 	// project marks code that came with the project, and so needs trust.
 	project bool
+	// rank is its place in the order: the lowest goes first and wins a name.
+	rank string
 }
 
 const packagePrefix = "@glrs-dev/glrs-ext-"
@@ -49,41 +52,62 @@ func canonical(name string) string {
 	return strings.TrimPrefix(strings.ToLower(name), packagePrefix)
 }
 
+// Folders are where extensions are looked for, the one that wins a name first:
+// the project's own and shared folders, then the user's.
+func Folders(places config.Places) [4]string {
+	return [...]string{
+		filepath.Join(places.Root, ".glrs", "extensions"),
+		filepath.Join(places.Root, ".agents", "extensions"),
+		filepath.Join(places.Config, "extensions"),
+		filepath.Join(places.Agents, "extensions"),
+	}
+}
+
+// The ranks that follow those of the folders.
+const firstPartyRank, configuredRank = "4/", "5/"
+
+// sources lists the extensions for this run.
+func (h *Host) sources() (found []source, problems []error) {
+	if h.options.Only == "" {
+		return discover(h.Places, h.Config())
+	}
+	only, err := h.source(h.options.Only)
+	if err != nil {
+		return nil, []error{err}
+	}
+	found, _ = discover(h.Places, h.Config())
+	found = append(slices.DeleteFunc(found, func(s source) bool { return !s.firstParty() || s.name == only.name }), only)
+	slices.SortFunc(found, func(a, b source) int { return strings.Compare(a.rank, b.rank) })
+	return found, nil
+}
+
+// source finds an extension, even a disabled one, by its name or its path.
+func (h *Host) source(wanted string) (source, error) {
+	all, _ := discoverAll(h.Places, h.Config())
+	var known []string
+	for _, src := range all {
+		if known = append(known, src.name); src.name == canonical(wanted) {
+			return src, nil
+		}
+	}
+	path, _ := filepath.Abs(wanted)
+	if strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) == "index" {
+		path = filepath.Dir(path)
+	}
+	given, ok := sourceAt(path, false)
+	if !ok {
+		return source{}, &UsageError{fmt.Errorf("there is no extension %q%s", wanted, text.Suggest(wanted, known))}
+	}
+	if at := slices.IndexFunc(all, func(src source) bool { return src.path == given.path }); at >= 0 {
+		return all[at], nil
+	}
+	return given, nil
+}
+
 // discover lists the extensions that are not disabled, from the one that wins
 // a name to the one that yields. A name may come more than once.
 func discover(places config.Places, c *config.Config) (found []source, problems []error) {
-	for _, folder := range []struct {
-		dir     string
-		project bool
-	}{
-		{filepath.Join(places.Root, ".glrs"), true},
-		{filepath.Join(places.Root, ".agents"), true},
-		{places.Config, false},
-		{places.Agents, false},
-	} {
-		dir := filepath.Join(folder.dir, "extensions")
-		listed, err := os.ReadDir(dir)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, fmt.Errorf("cannot list extensions: %w", err))
-		}
-		for _, item := range listed {
-			if one, ok := sourceAt(filepath.Join(dir, item.Name()), folder.project); ok && !isAside(item.Name()) {
-				found = append(found, one)
-			}
-		}
-	}
-	found = append(found, firstParty()...)
-	for _, load := range c.Extensions.Load {
-		if slices.ContainsFunc(found, func(s source) bool { return slices.Contains(meant(load.Entry), s.name) }) {
-			continue
-		}
-		if one, err := configured(places, load); err != nil {
-			problems = append(problems, fmt.Errorf("%s: extensions.load: %w", load.From.File, err))
-		} else {
-			found = append(found, one)
-		}
-	}
-
+	found, problems = discoverAll(places, c)
 	var known, off []string
 	for _, one := range found {
 		known = append(known, one.name)
@@ -97,6 +121,45 @@ func discover(places config.Places, c *config.Config) (found []source, problems 
 	return slices.DeleteFunc(found, func(s source) bool { return slices.Contains(off, s.name) }), problems
 }
 
+// discoverAll is discover with the disabled ones too.
+func discoverAll(places config.Places, c *config.Config) (found []source, problems []error) {
+	for i, dir := range Folders(places) {
+		listed, err := os.ReadDir(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, fmt.Errorf("cannot list extensions: %w", err))
+		}
+		for _, item := range listed {
+			if isAside(item.Name()) {
+				continue
+			}
+			if one, ok := sourceAt(filepath.Join(dir, item.Name()), i < 2); ok {
+				one.rank = strconv.Itoa(i) + "/" + one.name
+				found = append(found, one)
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b source) int { return strings.Compare(a.rank, b.rank) })
+	found = append(found, firstParty()...)
+	for i, load := range c.Extensions.Load {
+		if slices.ContainsFunc(found, func(s source) bool { return slices.Contains(meant(load.Entry), s.name) }) {
+			continue
+		}
+		if one, err := configured(places, load); err != nil {
+			problems = append(problems, fmt.Errorf("%s: extensions.load: %w", load.From.File, err))
+		} else {
+			one.rank = fmt.Sprintf("%s%06d", configuredRank, i)
+			found = append(found, one)
+		}
+	}
+	return found, problems
+}
+
+// EntryOf returns the name and the entry file of the extension at a path, if glrs would load one from it.
+func EntryOf(path string) (name, entry string, ok bool) {
+	src, ok := sourceAt(path, false)
+	return src.name, src.path, ok && !isAside(filepath.Base(path))
+}
+
 // meant returns the extensions that a name in the config stands for.
 func meant(name string) []string {
 	if name = canonical(name); name == "builtins" {
@@ -108,7 +171,7 @@ func meant(name string) []string {
 func firstParty() (found []source) {
 	folders, _ := builtin.Sources.ReadDir(".")
 	for _, folder := range folders {
-		found = append(found, source{name: folder.Name()})
+		found = append(found, source{name: folder.Name(), rank: firstPartyRank + folder.Name()})
 	}
 	return found
 }
@@ -123,11 +186,11 @@ func isAside(file string) bool {
 func sourceAt(path string, project bool) (source, bool) {
 	name := strings.ToLower(filepath.Base(path))
 	if suffix := filepath.Ext(name); slices.Contains(suffixes, suffix) && isFile(path) {
-		return source{strings.TrimSuffix(name, suffix), path, project}, true
+		return source{name: strings.TrimSuffix(name, suffix), path: path, project: project}, true
 	}
 	for _, suffix := range suffixes {
 		if index := filepath.Join(path, "index"+suffix); isFile(index) {
-			return source{name, index, project}, true
+			return source{name: name, path: index, project: project}, true
 		}
 	}
 	return source{}, false

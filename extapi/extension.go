@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dop251/goja"
@@ -15,17 +16,24 @@ import (
 
 // An extension is one loaded instance of a source.
 type extension struct {
-	source
+	*candidate
 	host  *Host
 	suite *suite
 	rt    *runtime.Runtime
 	scope *runtime.Scope
-	// rank is its place in the order: the lowest goes first and wins a name.
-	rank   int
-	module *runtime.Module
-	took   time.Duration
+	took  time.Duration
+
+	// It is ready after its setup, flagged once it has had its flags, started
+	// once it has had the session, and leaving while a load means to replace it.
+	ready, flagged, started, leaving atomic.Bool
+	// lingers lets its running code finish when it is unloaded.
+	lingers atomic.Bool
+	// serving counts its callbacks that the host is waiting for, other than commands.
+	serving atomic.Int32
 
 	mu       sync.Mutex
+	closed   bool
+	running  int
 	undo     []func()
 	reported map[string]bool
 }
@@ -50,24 +58,47 @@ func (e *extension) setUp(ctx context.Context) error {
 	return setup.patiently(ctx, nil, func() goja.Value { return e.host.members.bind(e, "g") })
 }
 
-// onClose has undo called when the extension is unloaded.
+// onClose has undo called when the extension is unloaded, or now if it has been.
 func (e *extension) onClose(undo func()) {
 	e.mu.Lock()
-	defer e.mu.Unlock()
+	closed := e.closed
 	e.undo = append(e.undo, undo)
+	e.mu.Unlock()
+	if closed {
+		undo()
+	}
 }
 
-// close takes away the extension's timers and all that it registered.
+// begin notes that code of the extension is running, until finish is called.
+func (e *extension) begin() (finish func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.running++
+	return func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if e.running--; e.running > 0 {
+			return
+		}
+		if e.lingers.Store(false); e.closed {
+			e.scope.Close()
+			e.suite.repaint()
+		}
+	}
+}
+
+// close takes away all that the extension registered and, unless it lingers, its timers.
 func (e *extension) close() {
-	e.scope.Close()
 	e.mu.Lock()
 	undo := e.undo
-	e.undo = nil
+	e.undo, e.closed = nil, true
+	if !e.lingers.Load() {
+		e.scope.Close()
+	}
 	e.mu.Unlock()
 	for _, f := range undo {
 		f()
 	}
-	e.suite.repaint()
 }
 
 // blame names the extension in an error of its making.
@@ -110,7 +141,7 @@ func (r *registry[T]) add(e *extension, value T) (remove func()) {
 		defer r.mu.Unlock()
 		r.items = slices.DeleteFunc(slices.Clone(r.items), func(other *registered[T]) bool { return other == item })
 	}
-	e.onClose(remove)
+	defer e.onClose(remove)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	at := len(r.items)
@@ -135,7 +166,7 @@ type names[T interface{ key() string }] struct{ registry[T] }
 func (n *names[T]) claim(c call, value T) (remove func()) {
 	holder := n.find(value.key())
 	remove = n.add(c.extension, value)
-	if holder != nil {
+	if holder != nil && !holder.ext.leaving.Load() {
 		winner, loser := holder.ext, c.extension
 		if loser.rank < winner.rank {
 			winner, loser = loser, winner

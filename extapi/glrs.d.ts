@@ -20,6 +20,11 @@ export type Glrs = {
   shutdown: () => void;
   /** Sets the status that glrs will exit with. */
   setExitCode: (code: number) => void;
+  /**
+   * Reads the config and runs every extension afresh; the caller can finish what it is doing.
+   * From a tool, or a handler inside a turn, it resolves at once and reloads before the next step.
+   */
+  reload: () => Promise<void>;
 
   // Tools
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -35,12 +34,16 @@ func (l *lostGuards) err() error {
 
 // accountForGuards notes on disk which extensions guard, and finds the lost
 // ones among those that are absent.
-func (s *suite) accountForGuards(absent []source) {
-	for _, src := range absent {
-		if isFile(s.host.guardMark(src)) || src.name == gate && !slices.Contains(s.untrusted, src) {
-			s.lost.names = append(s.lost.names, src.name)
+func (s *suite) accountForGuards(absent []*candidate) {
+	var lost []string
+	for _, c := range absent {
+		if isFile(s.host.guardMark(c.source)) || c.name == gate && !c.untrusted() {
+			lost = append(lost, c.name)
 		}
 	}
+	s.lost.mu.Lock()
+	s.lost.names = lost
+	s.lost.mu.Unlock()
 	for _, e := range s.all() {
 		e.markGuard()
 	}
@@ -49,9 +52,14 @@ func (s *suite) accountForGuards(absent []source) {
 // addGuard registers a guard, or a handler that can block calls.
 func (c call) addGuard(to *registry[callback], guard callback) {
 	to.add(c.extension, guard)
-	if c.host.present() == c.suite {
+	if c.ready.Load() && !c.leaving.Load() {
 		c.markGuard()
 	}
+}
+
+// guards reports whether the extension can block tool calls.
+func (e *extension) guards() bool {
+	return e.suite.guards.count(e)+e.suite.handlers[toolCall].count(e) > 0
 }
 
 // markGuard records whether the extension guards, for a run in which it fails to load.
@@ -59,8 +67,7 @@ func (e *extension) markGuard() {
 	if e.firstParty() {
 		return
 	}
-	own := func(guard *registered[callback]) bool { return guard.ext == e }
-	guards := slices.ContainsFunc(e.suite.guards.all(), own) || slices.ContainsFunc(e.suite.handlers[toolCall].all(), own)
+	guards := e.guards()
 	mark := e.host.guardMark(e.source)
 	var err error
 	switch marked := isFile(mark); {

@@ -45,6 +45,10 @@ type Options struct {
 	ReadOnly bool
 	// Trust trusts the whole project for this run.
 	Trust bool
+	// Only, if set, is the one extension to load beside the first-party ones: its name or its path.
+	Only string
+	// Places, if set, replace those that Dir and the environment give.
+	Places *config.Places
 	// Model overrides the configured model.
 	Model string
 
@@ -95,6 +99,10 @@ type Host struct {
 	started  atomic.Bool
 	exitCode atomic.Int32
 
+	updating  chan struct{} // holds the one update of the extensions that is under way
+	updated   chan struct{} // wakes the watcher after one
+	reloadDue atomic.Bool   // the next one is to load everything afresh
+
 	// ctx ends when the host closes.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -104,12 +112,14 @@ type Host struct {
 	// working is held for reading by each command and file operation under way.
 	working sync.RWMutex
 
-	mu      sync.Mutex
-	loaded  *suite
-	loading chan struct{}   // open while the suite is being replaced
-	stopped map[string]bool // extensions that the watchdog stopped, by origin
-	flags   []Flag
-	choice  choice
+	mu       sync.Mutex
+	loaded   *suite
+	loading  chan struct{} // open while the extensions are changing
+	holds    int
+	released chan struct{} // open while there are holds
+	news     []string
+	flags    []Flag
+	choice   choice
 }
 
 // New reads the config and opens the session. It runs no extension.
@@ -117,6 +127,9 @@ func New(options Options) (*Host, error) {
 	places, err := config.Locate(options.Dir)
 	if err != nil {
 		return nil, err
+	}
+	if options.Places != nil {
+		places = *options.Places
 	}
 	h := &Host{
 		Places:   places,
@@ -126,7 +139,8 @@ func New(options Options) (*Host, error) {
 		compiler: runtime.NewCompiler(filepath.Join(places.Cache, "extensions")),
 		members:  members(),
 		asking:   make(chan struct{}, 1),
-		stopped:  map[string]bool{},
+		updating: make(chan struct{}, 1),
+		updated:  make(chan struct{}, 1),
 	}
 	if options.Trust {
 		h.trust.Lend()
@@ -178,13 +192,7 @@ func (h *Host) openLog() (log *session.Log, err error) {
 // that an extension refuses.
 func (h *Host) Load(ctx context.Context, surface Surface) error {
 	h.surface = surface
-	if err := h.replace(ctx); err != nil {
-		return err
-	}
-	if granted, err := h.offerTrust(ctx); !granted || err != nil {
-		return err
-	}
-	return h.Reload(ctx)
+	return h.alone(ctx, func() error { return h.loadAll(ctx) })
 }
 
 // Start hands extensions their flags and opens the session to them. A headless
@@ -201,8 +209,14 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 	h.flags = flags
 	h.mu.Unlock()
 	h.started.Store(true)
-	if err := h.suite().start(ctx, flags); err != nil {
+	if err := h.suite().runFlags(ctx, flags); err != nil {
 		return err
+	}
+	if h.suite().start(ctx); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if h.options.Mode == Interactive {
+		go h.watchFiles()
 	}
 	if _, err := h.Model(); err != nil && h.options.Mode == Print {
 		return &UsageError{err}

@@ -26,6 +26,7 @@ func runMembers() group {
 			c.host.Agent.Interrupt()
 			return nil
 		}),
+		"reload":  inSession(reload),
 		"abort":   inSession(func(c call) any { return c.host.Agent.Interrupt() }),
 		"idle":    inSession(func(c call) any { return c.host.Agent.Idle() }),
 		"pending": inSession(func(c call) any { return c.host.Agent.Pending() }),

@@ -2,6 +2,7 @@ package extapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -26,16 +27,64 @@ func (h *Host) offerTrust(ctx context.Context) (granted bool, err error) {
 			skipped = append(skipped, fmt.Sprintf("%s (%s)", h.relative(layer.File), strings.Join(keys, ", ")))
 		}
 	}
-	for _, src := range s.untrusted {
-		skipped = append(skipped, h.relative(src.path))
+	for _, c := range s.candidates() {
+		if c.untrusted() && !c.told.Swap(true) {
+			skipped = append(skipped, h.relative(c.path))
+		}
 	}
 	if len(skipped) == 0 {
 		return false, nil
 	}
+	granted, err = h.askTrust(ctx, "Trust this project? Its extensions and settings can do all that you can.", skipped)
+	if granted && !h.trust.Whole() {
+		_, err = h.TrustFiles()
+	} else if !granted && err == nil {
+		h.warn(fmt.Errorf("skipped as not trusted: %s. Run `glrs trust` to allow, or pass --trust for one run",
+			strings.Join(skipped, ", ")))
+	}
+	return granted, err
+}
 
+// offerChanged asks about the project's extensions that were saved while glrs
+// ran, and puts in found a new reading of each that the user trusts.
+func (h *Host) offerChanged(ctx context.Context, found []*candidate) error {
+	for i, c := range found {
+		if !c.untrusted() || c.told.Swap(true) {
+			continue
+		}
+		granted, err := h.trust.Whole(), error(nil)
+		if !granted {
+			granted, err = h.askTrust(ctx, "Trust this extension's new files? It can do all that you can.", []string{h.relative(c.path)})
+		}
+		if err != nil {
+			return err
+		}
+		if !granted {
+			h.announce(c.name, "skipped", errors.New("this version is not trusted. The user can allow it with /reload or `glrs trust`"))
+			continue
+		}
+		// What was there when the user was asked, if it had been read.
+		module := c.module
+		if module == nil {
+			module, err = c.compile(h.compiler)
+		}
+		if err != nil {
+			h.announce(c.name, "not loaded", err)
+			continue
+		}
+		if err := h.trust.Grant(map[string]string{c.path: module.Digest}); err != nil {
+			return err
+		}
+		found[i] = h.examine(c.source)
+	}
+	return nil
+}
+
+// askTrust reports whether the user trusts some files. If they trust the whole folder, it records that.
+func (h *Host) askTrust(ctx context.Context, title string, files []string) (granted bool, err error) {
 	answer, err := h.ask(ctx, Question{
-		Title: "Trust this project? Its extensions and settings can do all that you can.",
-		Body:  text.Lines(strings.Join(skipped, "\n"), text.Highlight),
+		Title: title,
+		Body:  text.Lines(strings.Join(files, "\n"), text.Highlight),
 		Choices: []Choice{
 			{Value: "no", Label: "No, go on without them", Key: "n"},
 			{Value: "files", Label: "Yes, these files as they are now", Key: "y"},
@@ -43,18 +92,12 @@ func (h *Host) offerTrust(ctx context.Context) (granted bool, err error) {
 		},
 	})
 	switch {
-	case err != nil:
+	case err != nil || answer == nil || answer.Value == "no":
 		return false, err
-	case answer == nil || answer.Value == "no":
-		h.warn(fmt.Errorf("skipped as not trusted: %s. Run `glrs trust` to allow, or pass --trust for one run",
-			strings.Join(skipped, ", ")))
-		return false, nil
 	case answer.Value == "folder":
 		return true, h.trust.GrantFolder()
-	default:
-		_, err := h.TrustFiles()
-		return true, err
 	}
+	return true, nil
 }
 
 // Trust returns the record of what is trusted in the project.

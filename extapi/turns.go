@@ -21,6 +21,8 @@ var errCancelled = errors.New("an extension cancelled the turn")
 
 // OpenTurn runs the opening events and composes the user's message.
 func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
+	defer t.enter(ctx)()
+	t.takeNews()
 	history := t.Agent.Log().Messages()
 	t.finished.Store(&history)
 	t.suite().tell(ctx, turnStart, fields{"text": in.Text})
@@ -70,6 +72,7 @@ func (t *turns) reminder(history []*model.Message) string {
 
 // Step calls the model, and once more if a handler makes room after an overflow.
 func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.Reply, error) {
+	defer t.enter(ctx)()
 	t.announceStep(ctx, step)
 	for first := true; ; first = false {
 		if err := t.fill(ctx, req); err != nil {
@@ -122,9 +125,17 @@ func (t *turns) Reads(name string) bool {
 	return found != nil && found.value.access == reads
 }
 
-// Call takes a call through the guards to its tool.
+// Call takes a call through the guards to its tool. If it changed an
+// extension, that is loaded for the next call, and the model is told how it went.
 func (t *turns) Call(ctx context.Context, call model.Call, output func(string)) core.Result {
-	return t.suite().call(ctx, call, output)
+	release := t.enter(ctx)
+	result := t.suite().call(ctx, call, output)
+	release()
+	if !t.Reads(call.Tool) {
+		t.catchUp(ctx)
+		result.Text = core.Paragraphs(result.Text, t.takeNews())
+	}
+	return result
 }
 
 // closingWait is how long the handlers of a turn's end may keep a user waiting.

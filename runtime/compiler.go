@@ -94,5 +94,7 @@ func compileError(err error, request bundle.Request) error {
 		return err
 	}
 	failure.File = cmp.Or(failure.File, request.Entry)
-	return errorAt(failure.Position, failure.Message)
+	placed := errorAt(failure.Position, failure.Message)
+	placed.Inputs = failure.Inputs
+	return placed
 }

@@ -16,7 +16,9 @@ const overflowMessage = "Maximum call stack size exceeded"
 type Error struct {
 	Message, File string
 	Line, Column  int
-	cause         error
+	// Inputs are the files that a failed compilation read or looked for.
+	Inputs []string
+	cause  error
 }
 
 func (e *Error) Error() string {

@@ -26,8 +26,8 @@ type Project struct {
 
 	mu     sync.Mutex
 	record record
-	// whole is set when every file is trusted, for good or for this run.
-	whole bool
+	// whole is set when every file is trusted, for good or, if lent, for this run.
+	whole, lent bool
 }
 
 type record struct {
@@ -42,12 +42,19 @@ type record struct {
 // read trusts nothing.
 func Open(dir, root string) *Project {
 	p := &Project{dir: dir, root: root}
-	p.record = p.read(root)
-	p.whole = p.record.Folder
-	if main := mainCheckout(root); main != "" && !p.whole {
+	p.Reread()
+	return p
+}
+
+// Reread takes in what other processes have granted or revoked.
+func (p *Project) Reread() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.record = p.read(p.root)
+	p.whole = p.lent || p.record.Folder
+	if main := mainCheckout(p.root); main != "" && !p.whole {
 		p.whole = p.read(main).Folder
 	}
-	return p
 }
 
 // Whole reports whether everything in the project is trusted.
@@ -75,7 +82,7 @@ func (p *Project) Trusts(file, digest string) bool {
 func (p *Project) Lend() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.whole = true
+	p.whole, p.lent = true, true
 }
 
 // Grant trusts the given versions of files, by path, beside those already trusted.

@@ -44,6 +44,7 @@ type Position struct {
 type Error struct {
 	Position
 	Message string
+	Inputs  []string // read or looked for
 }
 
 func (e *Error) Error() string {

@@ -43,7 +43,7 @@ func (c Cache) Build(request Request) (*Bundle, error) {
 			entry, err = filepath.EvalSymlinks(entry)
 		}
 		if err != nil {
-			return nil, &Error{Position{File: request.Entry}, err.Error()}
+			return nil, &Error{Position: Position{File: request.Entry}, Message: err.Error()}
 		}
 		request.Entry = entry
 	}

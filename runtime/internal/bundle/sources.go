@@ -250,7 +250,8 @@ func (s *sources) display(name string) string {
 }
 
 func (s *sources) failure(message api.Message) *Error {
-	failure := &Error{Position{File: s.display(s.request.Entry)}, message.Text}
+	failure := &Error{Position: Position{File: s.display(s.request.Entry)}, Message: message.Text}
+	failure.Inputs = slices.AppendSeq(slices.Collect(maps.Keys(s.inputs)), maps.Keys(s.probes))
 	if strings.HasPrefix(message.Text, `Could not resolve "`) && !strings.HasPrefix(message.Text, `Could not resolve ".`) {
 		failure.Message += "; install it in the extension's own node_modules, or use `import type` if only its types are needed"
 	}
