@@ -182,6 +182,8 @@ export type Glrs = {
   flag: (name: string, spec: FlagSpec) => void;
   /** What was piped to glrs, or "" from a terminal. */
   stdin: () => Promise<string>;
+  /** Adds a row to `glrs doctor`. `check` runs only there, and a throw fails it. */
+  diagnose: (name: string, check: () => Finding | Promise<Finding>) => void;
 
   // Other extensions
 
@@ -192,6 +194,8 @@ export type Glrs = {
   };
   /** What is loaded and can be used in this kind of run. */
   inspect: () => Loaded;
+  /** The folders called `name` beside the entry files of enabled extensions, loaded or not. */
+  folders: (name: string) => { extension: string; dir: string }[];
   /** Lists a skill in `inspect().skills`. The first to use a name keeps it. */
   skill: (skill: SkillSpec) => { dispose: () => void };
 
@@ -1028,6 +1032,8 @@ export type EntryRenderer = (data: unknown) => Line[] | undefined;
 
 // The command line
 
+export type Finding = { ok: boolean; detail: string };
+
 export type CliSpec = { description: string; run: (args: string[]) => unknown };
 
 export type FlagSpec = {
@@ -1045,6 +1051,13 @@ export type Loaded = {
   skills: SkillSummary[];
   /** `contributed` sums up in a line what the extension has registered. */
   extensions: { name: string; origin: string; contributed: string; loadMs: number }[];
+  /** Found, and not running as it is on disk. A broken one's last good version may be. */
+  skipped: {
+    name: string;
+    origin: string;
+    state: "broken" | "untrusted" | "shadowed";
+    problem?: string;
+  }[];
   keys: { key: string; ctrl?: boolean; shift?: boolean; description: string }[];
   flags: { name: string; description: string }[];
 };
@@ -1075,6 +1088,8 @@ export type Settings = {
   reasoningDisplay?: boolean | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
   steeringMode?: "one-at-a-time" | "all";
   followUpMode?: "one-at-a-time" | "all";
+  /** The parts of the config that glrs may write. */
+  agentConfigAllowlist?: readonly ("extensions" | "model")[];
 };
 
 export type Setting<T> = { file: string; scope: "user" | "project" | "local"; value: T };

@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -251,4 +252,13 @@ func (h *Host) Close() error {
 // warn tells the user of a problem that the run survives.
 func (h *Host) warn(err error) {
 	h.Agent.Publish(core.Printed{Lines: text.Lines(err.Error(), text.Warning), Problem: true})
+}
+
+// Warning returns the text of an event that tells of such a problem.
+func Warning(e core.Event) (string, bool) {
+	printed, ok := e.(core.Printed)
+	if !ok || !printed.Problem || len(printed.Lines) == 0 || len(printed.Lines[0]) == 0 {
+		return "", false
+	}
+	return strings.TrimSpace(text.Plain(printed.Lines)), printed.Lines[0][0].Tone == text.Warning
 }

@@ -39,13 +39,18 @@ func registerSkill(c call) any {
 
 // inspect lists only what can be used in this kind of run.
 func inspect(c call) any {
-	s, lists := c.suite, map[string][]any{"commands": {}, "skills": {}, "extensions": {}, "keys": {}, "flags": {}}
+	s, lists := c.suite, map[string][]any{"commands": {}, "skills": {}, "extensions": {}, "skipped": {}, "keys": {}, "flags": {}}
 	add := func(list string, item any) { lists[list] = append(lists[list], item) }
 	if c.host.options.Mode == CLI {
 		return lists
 	}
 	for _, e := range s.all() {
 		add("extensions", e.loaded())
+	}
+	for _, found := range s.roster() {
+		if found.State != Running {
+			add("skipped", found)
+		}
 	}
 	for _, skill := range s.skills.winners() {
 		add("skills", skill)

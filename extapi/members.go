@@ -28,6 +28,7 @@ func members() group {
 		promptMembers(),
 		providerMembers(),
 		rendererMembers(),
+		rosterMembers(),
 		runMembers(),
 		sessionMembers(),
 		shellMembers(),

@@ -35,6 +35,7 @@ type suite struct {
 	commands    names[Command]
 	subcommands names[Subcommand]
 	flags       names[FlagSpec]
+	diagnoses   registry[diagnosis]
 	settings    registry[setting]
 	widgets     widgets
 	renderers   renderers

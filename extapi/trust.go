@@ -10,6 +10,7 @@ import (
 	"glrs/core/config"
 	"glrs/core/text"
 	"glrs/core/trust"
+	"glrs/runtime"
 )
 
 func openTrust(places config.Places) *trust.Project {
@@ -136,6 +137,15 @@ func (h *Host) TrustFiles() (trusted []string, err error) {
 		trusted = append(trusted, h.relative(src.path))
 	}
 	return trusted, h.trust.Grant(digests)
+}
+
+// TrustOwn trusts an extension that glrs itself has just written into the project.
+func TrustOwn(places config.Places, entry string) error {
+	module, err := runtime.NewCompiler("").Compile(entry)
+	if err != nil {
+		return err
+	}
+	return openTrust(places).Grant(map[string]string{entry: module.Digest})
 }
 
 // relative shortens a path that is inside the project.

@@ -42,22 +42,22 @@ var Harmless = []string{"$schema", "tools.disable", "tui", "useMouse"}
 
 // Settings are the keys that any extension may read.
 type Settings struct {
-	ToolTimeoutMs    float64 `json:"toolTimeoutMs,omitempty"`
-	ReasoningDisplay any     `json:"reasoningDisplay,omitempty"`
-	SteeringMode     string  `json:"steeringMode,omitempty"`
-	FollowUpMode     string  `json:"followUpMode,omitempty"`
+	ToolTimeoutMs        float64  `json:"toolTimeoutMs,omitempty"`
+	ReasoningDisplay     any      `json:"reasoningDisplay,omitempty"`
+	SteeringMode         string   `json:"steeringMode,omitempty"`
+	FollowUpMode         string   `json:"followUpMode,omitempty"`
+	AgentConfigAllowlist []string `json:"agentConfigAllowlist,omitempty"`
 }
 
 // Config is what the layers and the environment add up to.
 type Config struct {
 	Settings
-	Model                string                          `json:"model,omitempty"`
-	Variant              string                          `json:"variant,omitempty"`
-	Providers            map[string]model.ProviderConfig `json:"providers,omitempty"`
-	TUI                  *bool                           `json:"tui,omitempty"`
-	UseMouse             *bool                           `json:"useMouse,omitempty"`
-	AgentConfigAllowlist []string                        `json:"agentConfigAllowlist,omitempty"`
-	Extensions           struct {
+	Model      string                          `json:"model,omitempty"`
+	Variant    string                          `json:"variant,omitempty"`
+	Providers  map[string]model.ProviderConfig `json:"providers,omitempty"`
+	TUI        *bool                           `json:"tui,omitempty"`
+	UseMouse   *bool                           `json:"useMouse,omitempty"`
+	Extensions struct {
 		Load      []Load                     `json:"-"`
 		Disable   []string                   `json:"disable,omitempty"`
 		Settings  map[string]json.RawMessage `json:"settings,omitempty"`
