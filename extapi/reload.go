@@ -151,7 +151,7 @@ func (h *Host) loadAll(ctx context.Context) error {
 // loadChanged sets up the extensions whose files have changed.
 func (h *Host) loadChanged(ctx context.Context, s *suite) error {
 	known := s.candidates()
-	found, _ := h.survey(known)
+	found := h.surveySettled(known)
 	if slices.Equal(found, known) {
 		return nil
 	}

@@ -103,25 +103,46 @@ func (h *Host) survey(known []*candidate) (found []*candidate, problems []error)
 	return found, problems
 }
 
+// surveySettled is survey, once the saves that are under way have ended.
+func (h *Host) surveySettled(known []*candidate) (found []*candidate) {
+	torn := func(c *candidate) bool { c.read(); return c.stamps.torn }
+	for deadline := time.Now().Add(emptying); ; time.Sleep(writing) {
+		if found, _ = h.survey(known); !slices.ContainsFunc(found, torn) || time.Now().After(deadline) {
+			return found
+		}
+	}
+}
+
 // stamps tell without reading files that they are as they were.
 type stamps struct {
 	files map[string]fs.FileInfo // nil for one that is absent
 	// recent says that a file was so new that another save might leave its time the same.
 	recent bool
+	// torn says that a file may have been read in the middle of a save.
+	torn bool
 }
 
-// clockTick is the coarsest step in which file systems count time.
-const clockTick = 2 * time.Second
+const (
+	// clockTick is the coarsest step in which file systems count time.
+	clockTick = 2 * time.Second
+	// A save may go on for writing after a write, and for emptying after it has emptied the file.
+	writing, emptying = 10 * time.Millisecond, 500 * time.Millisecond
+)
 
 // stamp is for files that were read from begun on.
 func stamp(paths []string, begun time.Time) stamps {
 	s := stamps{files: map[string]fs.FileInfo{}}
 	for _, path := range paths {
-		if _, done := s.files[path]; !done {
-			info, err := os.Stat(path)
-			s.files[path] = info
-			s.recent = s.recent || err == nil && begun.Sub(info.ModTime()).Abs() < clockTick+time.Since(begun)
+		if _, done := s.files[path]; done {
+			continue
 		}
+		info, err := os.Stat(path)
+		if s.files[path] = info; err != nil || time.Until(info.ModTime()) > clockTick {
+			continue
+		}
+		age := begun.Sub(info.ModTime())
+		s.recent = s.recent || age < clockTick
+		s.torn = s.torn || age < writing || age < emptying && info.Size() == 0
 	}
 	return s
 }
