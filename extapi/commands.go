@@ -2,12 +2,14 @@ package extapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"glrs/core"
 	"glrs/core/debuglog"
 	"glrs/core/text"
+	"glrs/runtime"
 )
 
 func commandMembers() group {
@@ -92,6 +94,10 @@ func (h *Host) runCommand(ctx context.Context, name, args string) error {
 		return fmt.Errorf("/%s has to wait until the turn ends", name)
 	}
 	if err := found.value.run.await(ctx, nil, args); err != nil {
+		// A position helps the author of a command, and nobody who mistyped one of ours.
+		if thrown, ok := errors.AsType[*runtime.Error](err); ok && found.ext.firstParty() {
+			err = errors.New(thrown.Message)
+		}
 		return fmt.Errorf("/%s failed: %w", name, err)
 	}
 	return nil
