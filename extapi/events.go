@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/dop251/goja"
 
@@ -164,6 +166,7 @@ func (s *suite) tell(ctx context.Context, ev event, payload any) {
 // notify is tell without the waiting.
 func (s *suite) notify(ev event, payload any) {
 	for _, handler := range s.handlers[ev].all() {
+		s.notified.Store(true)
 		handler.ext.scope.Post(func() {
 			if _, err := handler.value.now(payload); err != nil {
 				handler.ext.report(ev.handler(), err)
@@ -179,7 +182,14 @@ func (h *Host) observe(e core.Event) {
 		return
 	}
 	switch e := e.(type) {
+	case core.StepStarted, core.Retrying:
+		h.thought.text.Reset()
 	case core.Delta:
+		if !e.Reasoning {
+			h.thought.end(s)
+		} else if s.handled(reasoningEnd) {
+			h.thought.add(e.Text)
+		}
 		if s.handled(messageDelta) {
 			kind := "text"
 			if e.Reasoning {
@@ -191,9 +201,7 @@ func (h *Host) observe(e core.Event) {
 		if e.Type != session.Assistant {
 			return
 		}
-		if e.Reasoning != "" {
-			s.notify(reasoningEnd, fields{"text": e.Reasoning, "elapsedMs": e.ThoughtMs})
-		}
+		h.thought.end(s)
 		if u := e.Usage; u != nil {
 			usage := fields{"input": u.Input, "output": u.Output, "cached": u.Cached, "contextTokens": u.Input}
 			if u.Cost > 0 {
@@ -202,4 +210,24 @@ func (h *Host) observe(e core.Event) {
 			s.notify(stepUsage, usage)
 		}
 	}
+}
+
+// A thought is the stretch of reasoning that is being streamed. It belongs to observe.
+type thought struct {
+	text  strings.Builder
+	began time.Time
+}
+
+func (t *thought) add(delta string) {
+	if t.text.Len() == 0 {
+		t.began = time.Now()
+	}
+	t.text.WriteString(delta)
+}
+
+func (t *thought) end(s *suite) {
+	if strings.TrimSpace(t.text.String()) != "" {
+		s.notify(reasoningEnd, fields{"text": t.text.String(), "elapsedMs": time.Since(t.began).Milliseconds()})
+	}
+	t.text.Reset()
 }

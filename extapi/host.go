@@ -89,6 +89,7 @@ type Host struct {
 	compiler *runtime.Compiler
 	members  group
 	clock    clock
+	thought  thought
 	interval interval
 	asking   chan struct{} // holds the one question that is open
 	setup    atomic.Pointer[setup]

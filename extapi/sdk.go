@@ -94,7 +94,8 @@ func (p *sdkProvider) Stream(ctx context.Context, modelID string, req model.Requ
 		p.create.result(v).decode(&got)
 		return nil
 	})
-	return p.reply(got, err)
+	// A stream that was cancelled ends as if it were whole.
+	return p.reply(got, cmp.Or(context.Cause(ctx), err))
 }
 
 // model creates a model when it is first used. It is for the loop only.

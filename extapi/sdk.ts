@@ -157,7 +157,7 @@ class Reply {
     const joined = (type: Block["type"]) =>
       blocks.flatMap((block) => (block.type === type ? [block.text] : [])).join("");
     if (!this.finished && blocks.length + this.result.calls.length === 0) {
-      throw new Error("its stream ended with no reply");
+      return { calls: [], failure: { body: "its stream ended with no reply" } };
     }
     return {
       ...this.result,

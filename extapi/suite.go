@@ -43,6 +43,8 @@ type suite struct {
 	lost lostGuards
 	// asides counts the uses of g.complete and g.call that are under way.
 	asides atomic.Int32
+	// notified is set when an event has been given without waiting for its handlers.
+	notified atomic.Bool
 
 	mu         sync.Mutex
 	extensions []*extension

@@ -141,17 +141,22 @@ func (t *turns) Call(ctx context.Context, call model.Call, output func(string)) 
 // closingWait is how long the handlers of a turn's end may keep a user waiting.
 const closingWait = 250 * time.Millisecond
 
-// CloseTurn runs the closing events. A headless run waits for them to the end.
+// CloseTurn runs the closing events. A run with no user waits for them to the end.
 func (t *turns) CloseTurn(end core.TurnEnded) {
 	if t.interrupted = nil; end.Outcome == core.Interrupted {
 		t.interrupted = t.Agent.Log()
 	}
 	t.system.Store(nil)
 	t.finished.Store(nil)
+	failed := end.Outcome == core.Failed && end.Error != errCancelled.Error()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if end.Outcome == core.Failed {
+		if t.suite().notified.Swap(false) {
+			// Handlers that only watch must have had their events before the run can end.
+			onLoop(t.ctx, t.Host, func(*suite) any { return nil })
+		}
+		if failed {
 			t.suite().tell(t.ctx, turnError, fields{"message": end.Error})
 			if t.options.Mode == Print {
 				return
@@ -164,7 +169,7 @@ func (t *turns) CloseTurn(end core.TurnEnded) {
 		}
 	}()
 	var impatience <-chan time.Time
-	if t.options.Mode == Interactive || end.Outcome == core.Interrupted {
+	if t.surface != nil || end.Outcome == core.Interrupted {
 		impatience = time.After(closingWait)
 	}
 	select {
