@@ -45,6 +45,8 @@ func jobs() []job {
 			run: shellSteps(200, true), figures: []figure{wall}},
 		{name: "long-turn", title: "2,000 shell steps", only: []string{"glrs"}, slow: true,
 			run: shellSteps(2000, false), figures: []figure{wall, cpu, memory}},
+		{name: "context", title: "200 shell steps, each through a `context` handler", only: []string{"glrs"}, slow: true,
+			prepare: addContextHandler, run: shellSteps(200, false), figures: []figure{wall, cpu, memory}},
 		{name: "reply", title: "200 KB reply", slow: true, run: longReply, figures: []figure{wall, cpu}},
 		{name: "command", title: "A slash command, piped", only: []string{"glrs"}, run: slashCommand, figures: []figure{wall, memory}},
 		{name: "tui-start", title: "TUI", run: tuiStart, figures: []figure{toTyping}},
@@ -95,6 +97,10 @@ func addExtensions(t *trial) error {
 		}
 	}
 	return nil
+}
+
+func addContextHandler(t *trial) error {
+	return t.copyOut("testdata/glrs/context.ts", filepath.Join(t.home, t.extensions, "context.ts"))
 }
 
 func turnWithExtensions(ctx context.Context, t *trial) (figures, error) {
