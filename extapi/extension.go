@@ -31,11 +31,10 @@ type extension struct {
 	// serving counts its callbacks that the host is waiting for, other than commands.
 	serving atomic.Int32
 
-	mu       sync.Mutex
-	closed   bool
-	running  int
-	undo     []func()
-	reported map[string]bool
+	mu      sync.Mutex
+	closed  bool
+	running int
+	undo    []func()
 }
 
 // setUp evaluates the module and calls its default export with a `g` of its own.
@@ -112,11 +111,7 @@ func (e *extension) report(what string, err error) {
 		return
 	}
 	err = e.blame(what, err)
-	e.mu.Lock()
-	repeated := e.reported[err.Error()]
-	e.reported[err.Error()] = true
-	e.mu.Unlock()
-	if !repeated {
+	if _, repeated := e.reported.LoadOrStore(err.Error(), true); !repeated {
 		e.host.warn(err)
 	}
 }

@@ -64,7 +64,6 @@ func (s *suite) load(ctx context.Context, found []*candidate, afresh bool) {
 func (s *suite) add(ctx context.Context, c *candidate) error {
 	e := &extension{
 		candidate: c, host: s.host, suite: s, rt: s.rt, scope: s.rt.NewScope(c.name),
-		reported: map[string]bool{},
 	}
 	s.mu.Lock()
 	at := len(s.extensions)

@@ -32,6 +32,8 @@ type candidate struct {
 	fault atomic.Pointer[error]
 	// told is set once the user has heard of its fault.
 	told atomic.Bool
+	// reported has the faults that it showed while running, in this runtime or a stopped one.
+	reported sync.Map
 }
 
 // err returns why the candidate cannot run, as far as that is known.
