@@ -106,6 +106,8 @@ export type Glrs = {
   // The session
 
   session: () => SessionInfo;
+  /** The stored conversations of every project, newest first. Works in a subcommand. */
+  sessions: () => StoredSession[];
   /** Gives the session a title. */
   setSessionName: (title: string) => void;
   /** The messages that the model reads, without those of the running turn. */
@@ -791,6 +793,16 @@ export type ToolResultPart = CallPart & {
 };
 
 // The session
+
+export type StoredSession = {
+  id: string;
+  /** The project that it began in. */
+  root: string;
+  title: string;
+  turns: number;
+  /** When it was last written to, in ISO 8601. */
+  updatedAt: string;
+};
 
 export type SessionInfo = {
   id: string;

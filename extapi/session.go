@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"glrs/core/session"
-	"glrs/core/text"
 )
 
 func sessionMembers() group {
@@ -38,6 +38,7 @@ func sessionMembers() group {
 			c.host.Agent.Record(&session.Entry{Type: session.Custom, Custom: "glrs:label", Data: data})
 			return nil
 		}),
+		"sessions":      method(storedSessions),
 		"forkSession":   inSession(forkSession),
 		"switchSession": inSession(switchSession),
 		"entries": inSession(func(c call) any {
@@ -54,22 +55,26 @@ func sessionMembers() group {
 
 func sessionInfo(log *session.Log) fields {
 	return fields{
-		"id": log.ID, "file": log.Path(), "title": titleOf(log),
+		"id": log.ID, "file": log.Path(), "title": log.Summary().Name(),
 		"events": len(log.Entries()), "createdAt": log.At, "turns": log.Summary().Turns,
 	}
 }
 
-// titleOf returns the name that a session was given, or else its first message.
-func titleOf(log *session.Log) string {
-	if title := log.Summary().Title; title != "" {
-		return title
+// storedSessions builds its objects by hand: for thousands, JSON takes several times as long.
+func storedSessions(c call) any {
+	all, err := c.host.Sessions().List()
+	c.check(err)
+	vm, listed := c.rt.VM(), make([]any, len(all))
+	for i, l := range all {
+		one := vm.NewObject()
+		_ = one.Set("id", l.ID)
+		_ = one.Set("root", l.Root)
+		_ = one.Set("title", l.Title)
+		_ = one.Set("turns", l.Turns)
+		_ = one.Set("updatedAt", time.Unix(0, l.Written).UTC().Format("2006-01-02T15:04:05.000Z"))
+		listed[i] = one
 	}
-	for _, e := range log.Entries() {
-		if e.Type == session.User {
-			return text.Clip(strings.Join(strings.Fields(text.Clean(e.Shown())), " "), 72)
-		}
-	}
-	return "New session"
+	return vm.NewArray(listed...)
 }
 
 // reviewLog tells the user what is unusual about a session that was opened.

@@ -1,15 +1,20 @@
 package session
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"glrs/core/model"
+	"glrs/core/text"
 )
 
 // A Summary is what the entries of a log add up to.
 type Summary struct {
 	// Title is the name that the conversation was given, if any.
 	Title string
+	// opening is the first message of the user.
+	opening string
 	// Model and Variant are the ones last chosen or used.
 	Model, Variant string
 	// Turns counts the user's messages, steering aside. Steps counts replies.
@@ -21,6 +26,15 @@ type Summary struct {
 	Last *model.Usage
 	// Tokens is the input of Last plus a guess at the messages since, or zero without Last.
 	Tokens int
+}
+
+// Name returns the title, or else the start of the first message.
+func (s Summary) Name() string {
+	if s.Title != "" {
+		return s.Title
+	}
+	start := text.Clean(s.opening[:min(len(s.opening), 1000)])
+	return cmp.Or(text.Clip(strings.Join(strings.Fields(start), " "), 72), "New session")
 }
 
 // state is the fold over a log, kept up to date entry by entry.
@@ -41,6 +55,7 @@ func (s *state) apply(e *Entry) {
 	case User:
 		e.Role = model.User
 		s.say(&e.Message)
+		s.opening = cmp.Or(s.opening, e.Shown())
 		if !e.Steer {
 			s.Turns++
 		}

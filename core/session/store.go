@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -9,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -94,54 +91,4 @@ func (l *Log) read(data []byte) error {
 		}
 	}
 	return nil
-}
-
-// Latest returns the id of the conversation in root that was written to last.
-func (s Store) Latest(root string) (string, error) {
-	listed, err := os.ReadDir(s.Dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	type stored struct {
-		id      string
-		written time.Time
-	}
-	var all []stored
-	for _, item := range listed {
-		if id, ok := strings.CutSuffix(item.Name(), suffix); ok {
-			if info, err := item.Info(); err == nil {
-				all = append(all, stored{id, info.ModTime()})
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b stored) int { return b.written.Compare(a.written) })
-	for _, one := range all {
-		if s.spokeIn(one.id, root) {
-			return one.id, nil
-		}
-	}
-	return "", fmt.Errorf("cannot continue in %s: %w", root, ErrNotFound)
-}
-
-// spokeIn reports whether a session belongs to root and is a conversation,
-// rather than only what extensions stored at a start.
-func (s Store) spokeIn(id, root string) bool {
-	in, err := os.Open(filepath.Join(s.Dir, id+suffix))
-	if err != nil {
-		return false
-	}
-	defer in.Close()
-	lines := bufio.NewReader(in)
-	line, err := lines.ReadBytes('\n')
-	var header Header
-	if json.Unmarshal(line, &header) != nil || header.Root != root {
-		return false
-	}
-	for err == nil {
-		line, err = lines.ReadBytes('\n')
-		if e := decode(line); e != nil && (e.Type == User || e.Type == Cleared) {
-			return true
-		}
-	}
-	return false
 }
