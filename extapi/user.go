@@ -53,9 +53,9 @@ func askUser(c call) any {
 	given := c.arg(0, "question").object()
 	var q Question
 	given.decode(&q)
-	q.Title = oneLine(given.field("title").str())
+	q.Title = strings.ReplaceAll(text.Reveal(given.field("title").str()), "\n", " ")
 	if body := given.field("body"); !body.missing() {
-		q.Body = body.content("")
+		q.Body = body.revealed()
 	}
 	for _, item := range given.field("choices").items() {
 		var choice Choice
@@ -109,8 +109,19 @@ func (a arg) content(tone text.Tone) []text.Line {
 	return lines
 }
 
+// revealed is content for the user to judge: control characters are spelt out,
+// since removing a sequence could hide part of a command.
+func (a arg) revealed() []text.Line {
+	if a.isString() {
+		return text.Lines(text.Reveal(a.str()), "")
+	}
+	return a.linesThrough(func(s string) string { return strings.ReplaceAll(text.Reveal(s), "\n", "␊") })
+}
+
 // lines reads Line[], and makes its text safe to draw.
-func (a arg) lines() []text.Line {
+func (a arg) lines() []text.Line { return a.linesThrough(oneLine) }
+
+func (a arg) linesThrough(safe func(string) string) []text.Line {
 	lines := []text.Line{}
 	if a.missing() {
 		a.mustBe("an array of lines, each an array of spans")
@@ -119,7 +130,7 @@ func (a arg) lines() []text.Line {
 		line := text.Line{}
 		for _, span := range row.items() {
 			line = append(line, text.Span{
-				Text: oneLine(span.field("text").str()), Tone: span.field("tone").toneOr(""),
+				Text: safe(span.field("text").str()), Tone: span.field("tone").toneOr(""),
 				Bold: span.field("bold").truthy(), Italic: span.field("italic").truthy(),
 				Underline: span.field("underline").truthy(), Fill: span.field("fill").truthy(),
 			})

@@ -106,7 +106,7 @@ func TestScreenQuestionIsNotAnsweredByTyping(t *testing.T) {
 		return strings.Contains(screen, "Go ahead?")
 	})
 	s.Type("ying")
-	s.Wait("the details", "❯ I was saying")
+	s.Wait("the details␛]; hidden␇", "❯ I was saying")
 	s.Gone("stop typing")
 	s.Press("n")
 	s.sent(2, "answer=no")

@@ -21,7 +21,7 @@ const (
 // handling it. So from gatherAfter on, a reader that is ahead lets some gather.
 const (
 	gatherAfter = time.Second
-	gatherFor   = 25 * time.Millisecond
+	gatherFor   = 40 * time.Millisecond
 )
 
 // events is a response as an SDK can safely read it: well-formed server-sent

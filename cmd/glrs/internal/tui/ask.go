@@ -12,8 +12,12 @@ import (
 	"glrs/extapi"
 )
 
-// typingPause is how long the user must have stopped typing before a question takes keys.
-const typingPause = 1200 * time.Millisecond
+const (
+	// typingPause is how long the user must have stopped typing before a question takes keys.
+	typingPause = 1200 * time.Millisecond
+	// doubleTap is the gap between a turn's questions, so that a key that bounces answers only one.
+	doubleTap = 250 * time.Millisecond
+)
 
 // A question waits for the user. Its reply is nil if they dismiss it.
 type question struct {
@@ -23,12 +27,13 @@ type question struct {
 
 // questions are put one at a time, oldest first.
 type questions struct {
-	waiting []*question
-	typedAt time.Time // of the last key that went elsewhere
+	waiting   []*question
+	typedAt   time.Time // of the last key that went elsewhere
+	notBefore time.Time
 }
 
 func (qs *questions) current() *question {
-	if len(qs.waiting) == 0 {
+	if len(qs.waiting) == 0 || time.Now().Before(qs.notBefore) {
 		return nil
 	}
 	return qs.waiting[0]
@@ -54,7 +59,7 @@ func (qs *questions) remove(q *question) {
 
 func (m *model) ask(q *question) tea.Cmd {
 	m.questions.waiting = append(m.questions.waiting, q)
-	if m.status.Busy && time.Since(m.status.began) >= longTurn {
+	if m.away || m.status.Busy && time.Since(m.status.began) >= longTurn {
 		return m.alert("A question is waiting")
 	}
 	return nil
@@ -73,6 +78,9 @@ func (m *model) answer(q *question, key tea.KeyPressMsg) {
 	}
 	close(q.reply)
 	m.questions.remove(q)
+	if m.status.Busy {
+		m.questions.notBefore = time.Now().Add(doubleTap)
+	}
 	if name == "ctrl+c" {
 		m.interrupt()
 	}

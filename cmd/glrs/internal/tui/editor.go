@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 	"mvdan.cc/sh/v3/shell"
@@ -33,7 +34,9 @@ func (m *model) edit() tea.Cmd {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return failed(errors.Join(err, os.Remove(file.Name())))(m)
 	}
-	return tea.ExecProcess(exec.Command(words[0], append(words[1:], file.Name())...), func(err error) tea.Msg {
+	cmd := exec.CommandContext(m.ctx, words[0], append(words[1:], file.Name())...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	return tea.ExecProcess(cmd, func(err error) tea.Msg {
 		defer os.Remove(file.Name())
 		edited, readErr := os.ReadFile(file.Name())
 		if err = cmp.Or(err, readErr); err != nil {

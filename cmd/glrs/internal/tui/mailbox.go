@@ -11,7 +11,7 @@ import (
 )
 
 // streamFrame is the least time between two frames of streamed text.
-const streamFrame = 40 * time.Millisecond
+const streamFrame = 50 * time.Millisecond
 
 // A change is work for the model's goroutine.
 type change func(*model) tea.Cmd

@@ -43,8 +43,8 @@ type model struct {
 	status     status
 	widgets    extapi.Widgets
 
-	interrupts []time.Time // of the latest Ctrl+C presses in a row
-	watched    bool        // the terminal has said that it has the focus
+	interrupts    []time.Time // of the latest Ctrl+C presses in a row
+	watched, away bool        // the terminal has said that it has, or has lost, the focus
 
 	frame     tea.View
 	armed     bool // the frame shows a question that takes keys
@@ -102,9 +102,9 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 			m.widthMethod = ansi.GraphemeWidth
 		}
 	case tea.FocusMsg:
-		m.watched = true
+		m.watched, m.away = true, false
 	case tea.BlurMsg:
-		m.watched = false
+		m.watched, m.away = false, true
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 
 const (
 	longTurn     = 10 * time.Second
-	spinnerFrame = 3 * streamFrame
+	spinnerFrame = 125 * time.Millisecond
 	queueRows    = 4
 )
 
@@ -86,7 +86,7 @@ func (m *model) refresh() {
 // tick keeps the spinner turning, and draws a question once it is armed.
 // Nothing ticks while glrs is idle, or waits for the user.
 func (m *model) tick() tea.Cmd {
-	moving := m.status.Busy || m.questions.current() != nil
+	moving := m.status.Busy || len(m.questions.waiting) > 0
 	if m.status.ticking || !moving || m.armed {
 		return nil
 	}

@@ -30,11 +30,12 @@ import (
 	"glrs/cmd/glrs/internal/tui/menu"
 	"glrs/core"
 	"glrs/core/config"
+	"glrs/core/text"
 	"glrs/extapi"
 )
 
-// framesPerSecond bounds the wait between a key and its echo.
-const framesPerSecond = 100
+// framesPerSecond bounds the wait between a key and its echo. Each tick costs CPU while anything moves.
+const framesPerSecond = 80
 
 // settling is how long after start-up its garbage goes back to the system.
 const settling = 2 * time.Second
@@ -82,6 +83,12 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 		return fmt.Errorf("the screen failed (--no-tui does without it): %w", err)
 	}
 	m.farewell()
+	// What extensions say as the host closes has no screen to go to.
+	host.Agent.Subscribe(func(e core.Event) {
+		if printed, ok := e.(core.Printed); ok {
+			fmt.Fprint(os.Stderr, text.Plain(printed.Lines))
+		}
+	})
 	return nil
 }
 

@@ -33,7 +33,7 @@ export default (g: Glrs) => {
         { value: "no", key: "n" },
         { value: "yes", key: "y" },
       ];
-      return `answer=${await g.ask({ title: "Go ahead?", body: "the details", choices })}`;
+      return `answer=${await g.ask({ title: "Go ahead?", body: "the details\x1b]; hidden\x07", choices })}`;
     },
   });
   g.key({ key: "n", ctrl: true, description: "Releases", run: () => release() });

@@ -43,7 +43,8 @@ func (r *Renderer) rows(p Piece, width, depth int) []string {
 	var rows []string
 	switch {
 	case p.kind == code:
-		gutter := r.Theme.Paint(theme.Border, "▏") + " "
+		// A stripe of background, unlike a drawn bar, stays out of code that the user selects.
+		gutter := r.Theme.Row(text.Line{{Fill: true}}, 1) + " "
 		rows = theme.Hang(r.Theme.Block(highlight(source, p.language), width-2), gutter, gutter)
 	case p.kind == quote && depth < maxDepth:
 		for _, inner := range Split(source) {
