@@ -67,7 +67,8 @@ func (m *model) ask(q *question) tea.Cmd {
 
 func (m *model) answer(q *question, key tea.KeyPressMsg) {
 	name := key.Keystroke()
-	if paging := name == "pgup" || name == "pgdown"; !(paging && q.picker.Scrolls()) && m.read(name) {
+	pagesBody := (name == "pgup" || name == "pgdown") && q.picker.Scrolls()
+	if !pagesBody && m.read(name) {
 		return
 	}
 	answer, answered := q.picker.Press(key)
