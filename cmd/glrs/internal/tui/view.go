@@ -36,7 +36,9 @@ type area struct {
 func (m *model) draw() tea.Cmd {
 	header, dock := m.mounted(extapi.Header), m.dock()
 	room := m.height - height(dock...)
-	header.rows = header.rows[:max(0, min(len(header.rows), room-1))]
+	if len(header.rows) >= room-1 {
+		header = section{} // it gives way whole
+	}
 	room = max(room-len(header.rows), 0)
 	conversation, cmd := m.conversation(room)
 	middle := section{rows: slices.Concat(conversation, make([]string, room-len(conversation)))}
@@ -138,7 +140,7 @@ func (m *model) draft() (s section) {
 		}
 		s.rows = append(s.rows, sign+row.Text)
 	}
-	if m.composer.Text() == "" && m.status.Busy {
+	if m.composer.Text() == "" && m.status.Busy && !m.colourless {
 		s.rows[0] += m.theme.Paint(theme.Border, "enter queues a message · alt+enter steers this turn")
 	}
 	s.caret = m.caret(promptSign+view.Lead, view.Caret)

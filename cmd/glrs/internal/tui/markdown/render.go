@@ -43,9 +43,14 @@ func (r *Renderer) rows(p Piece, width, depth int) []string {
 	var rows []string
 	switch {
 	case p.kind == code:
-		// A stripe of background, unlike a drawn bar, stays out of code that the user selects.
-		gutter := r.Theme.Row(text.Line{{Fill: true}}, 1) + " "
-		rows = theme.Hang(r.Theme.Block(highlight(source, p.language), width-2), gutter, gutter)
+		// A background, unlike a drawn frame, stays out of code that the user selects.
+		shade, lines := text.Span{Tone: theme.Border, Fill: true}, highlight(source, p.language)
+		for i := range lines {
+			lines[i] = append(lines[i], shade)
+		}
+		shade.Text = "  "
+		margin := r.Theme.Row(text.Line{shade}, 2)
+		rows = theme.Hang(r.Theme.Block(lines, width-2), margin, margin)
 	case p.kind == quote && depth < maxDepth:
 		for _, inner := range Split(source) {
 			rows = append(rows, r.rows(inner, width-2, depth+1)...)
