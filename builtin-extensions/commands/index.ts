@@ -9,6 +9,7 @@ export default (g: Glrs): void => {
   const conversation = () => import("./conversation");
   const screen = () => import("./screen");
 
+  if (g.readOnly) g.status(() => "chat, read-only");
   add("help", "List the commands and the keys", async () => (await import("./help")).help, false);
   add(
     "status",

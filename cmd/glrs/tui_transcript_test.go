@@ -126,3 +126,20 @@ func TestScreenSettings(t *testing.T) {
 		t.Error("mouse reporting is on")
 	}
 }
+
+func TestScreenMarksAFailingCommand(t *testing.T) {
+	s := newStage(t, calls("bash", map[string]any{"command": "false"}), answers).start("--approvals", "bypass", "code", "go")
+	s.Wait("✗ bash false", "answer 1")
+}
+
+func TestScreenRingsForAQuestionWhileAway(t *testing.T) {
+	s := newStage(t)
+	rang := false
+	s.setup = append(s.setup, func(e *vt.Emulator) { e.SetCallbacks(vt.Callbacks{Bell: func() { rang = true }}) })
+	s.extend("chores").start("chat").Wait("read-only")
+	s.Submit(ansi.Blur + "/secret")
+	s.Until("the bell", func(string) (heard bool) {
+		s.With(func(*vt.Emulator) { heard = rang })
+		return heard
+	})
+}

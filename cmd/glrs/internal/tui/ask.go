@@ -59,6 +59,9 @@ func (qs *questions) remove(q *question) {
 
 func (m *model) ask(q *question) tea.Cmd {
 	m.questions.waiting = append(m.questions.waiting, q)
+	if m.composer.Text() != "" && !m.questions.typedAt.IsZero() {
+		m.questions.typed() // a half-written message may go on at any moment
+	}
 	if m.away || m.status.Busy && time.Since(m.status.began) >= longTurn {
 		return m.alert("A question is waiting")
 	}
@@ -93,7 +96,7 @@ func (m *model) question(q *question) []section {
 	if !m.armed {
 		below, label = m.editor(), m.theme.Paint(text.Warning, "takes keys when you stop typing")
 	}
-	rows, caret, lead := q.picker.View(m.theme, m.width, m.height-max(m.height/5, 1)-height(below...)-2)
+	rows, caret, lead := q.picker.View(m.theme, m.width, m.height-m.height/10-height(below...)-2)
 	picker := section{rows: rows}
 	if m.armed && caret >= 0 {
 		picker.caret = m.caret(lead, caret)

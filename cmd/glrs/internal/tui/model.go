@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
 	"glrs/cmd/glrs/internal/tui/composer"
@@ -31,7 +32,7 @@ type model struct {
 	width, height int
 	widthMethod   ansi.Method
 	background    color.Color
-	colourless    bool
+	colours       colorprofile.Profile
 	theme         *theme.Theme
 
 	transcript transcript.Transcript
@@ -146,8 +147,8 @@ func (m *model) resize(width, height int) {
 
 func (m *model) retheme() {
 	m.theme = theme.Plain()
-	if !m.colourless {
-		m.theme = theme.New(m.background, m.widgets.Theme)
+	if m.colours > colorprofile.ASCII {
+		m.theme = theme.New(m.background, m.colours < colorprofile.TrueColor, m.widgets.Theme)
 	}
 	m.transcript.SetLook(m.look())
 }

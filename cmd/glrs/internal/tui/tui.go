@@ -50,7 +50,8 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	defer cancel()
 	m := newModel(ctx, host)
 	defer host.Agent.Subscribe(func(e core.Event) { m.mailbox.post(e) })()
-	program := tea.NewProgram(m, tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	program := tea.NewProgram(m, tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler(),
+		tea.WithColorProfile(max(m.colours, colorprofile.ASCII)))
 	go m.mailbox.deliver(ctx, program.Send)
 
 	ready := make(chan struct{})
@@ -101,7 +102,9 @@ func resetModes() string {
 
 func newModel(ctx context.Context, host *extapi.Host) *model {
 	m := &model{ctx: ctx, host: host, Screen: &Screen{mailbox: newMailbox(), left: ctx.Done()}, background: guessBackground()}
-	m.colourless = os.Getenv("NO_COLOR") != "" || colorprofile.Detect(os.Stdout, os.Environ()) <= colorprofile.ASCII
+	if os.Getenv("NO_COLOR") == "" {
+		m.colours = colorprofile.Detect(os.Stdout, os.Environ())
+	}
 	m.mouse.Store(config.Env("NO_MOUSE") == "" && (host.Config().UseMouse == nil || *host.Config().UseMouse))
 	m.transcript.HideThinking = func(variant string) bool { return hidesThinking(host.Config().ReasoningDisplay, variant) }
 	width, height, _ := term.GetSize(os.Stdout.Fd()) // Bubble Tea sends a size whatever happens

@@ -140,7 +140,7 @@ func (m *model) draft() (s section) {
 		}
 		s.rows = append(s.rows, sign+row.Text)
 	}
-	if m.composer.Text() == "" && m.status.Busy && !m.colourless {
+	if m.composer.Text() == "" && m.status.Busy && len(m.theme.Colours) > 0 {
 		s.rows[0] += m.theme.Paint(theme.Border, "enter queues a message · alt+enter steers this turn")
 	}
 	s.caret = m.caret(promptSign+view.Lead, view.Caret)

@@ -75,7 +75,7 @@ func TestPiecesAreSmallAndIgnoreChunking(t *testing.T) {
 }
 
 func TestRowsFit(t *testing.T) {
-	th := theme.New(color.Black, nil)
+	th := theme.New(color.Black, false, nil)
 	rapid.Check(t, func(t *rapid.T) {
 		source := strings.Join(fragments().Draw(t, "source"), "")
 		width := rapid.IntRange(-2, 80).Draw(t, "width")

@@ -28,8 +28,10 @@ type Theme struct {
 // Plain returns the theme that uses no colour.
 func Plain() *Theme { return &Theme{} }
 
-// New returns the theme for a background, with some tones recoloured.
-func New(background color.Color, recoloured map[text.Tone]string) *Theme {
+// New returns the theme for a background, with some tones recoloured. For a
+// terminal with a coarse palette, which would turn a faint tint into a loud
+// colour, what is nearly grey is made grey.
+func New(background color.Color, coarse bool, recoloured map[text.Tone]string) *Theme {
 	t := &Theme{pens: map[text.Tone]string{}, fills: map[text.Tone]string{}}
 	t.Colours = map[text.Tone]string{
 		text.Accent: "#67d4e8", text.Highlight: "#c792ea", text.Muted: "#8b929c", text.Prompt: "#d8dee9",
@@ -41,11 +43,20 @@ func New(background color.Color, recoloured map[text.Tone]string) *Theme {
 			text.Success: "#17753a", text.Warning: "#946200", text.Danger: "#c42b34", Border: "#b9c0c8",
 		}
 	}
+	if coarse {
+		for _, tone := range []text.Tone{text.Muted, text.Prompt, Border} {
+			t.Colours[tone] = "#" + strings.Repeat(t.Colours[tone][3:5], 3)
+		}
+	}
 	maps.Copy(t.Colours, recoloured)
 	for tone, hex := range t.Colours {
 		colour := lipgloss.Color(hex)
 		t.pens[tone] = ansi.Style{}.ForegroundColor(colour).String()
-		t.fills[tone] = ansi.Style{}.BackgroundColor(tint(background, colour)).String()
+		fill := tint(background, colour)
+		if coarse {
+			fill = color.GrayModel.Convert(fill)
+		}
+		t.fills[tone] = ansi.Style{}.BackgroundColor(fill).String()
 	}
 	t.fills[""], t.fills[text.Prompt] = t.fills[text.Muted], t.fills[text.Muted]
 	return t
