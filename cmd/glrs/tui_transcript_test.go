@@ -88,8 +88,8 @@ func TestScreenResizeWhileStreaming(t *testing.T) {
 // colourOf waits for a text that starts at column 2 to have a colour.
 func (s *stage) colourOf(text string, r, g, b uint8) {
 	s.t.Helper()
-	row := s.Row(text)
 	s.Until("the colour of "+text, func(string) (has bool) {
+		row := s.Row(text)
 		s.With(func(e *vt.Emulator) {
 			fg := e.CellAt(2, row).Style.Fg
 			has = fg != nil && color.RGBAModel.Convert(fg) == color.RGBA{r, g, b, 0xff}

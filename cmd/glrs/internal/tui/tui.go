@@ -59,6 +59,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	var refused atomic.Pointer[error]
 	go func() {
 		defer close(ready)
+		time.Sleep(2 * time.Second / framesPerSecond) // loading takes every core, so the first frame goes before it
 		message, err := begin(ctx, m.Screen)
 		if err != nil && ctx.Err() == nil {
 			refused.Store(&err)
