@@ -60,6 +60,7 @@ func TestSavingReloadsAnExtension(t *testing.T) {
 func TestASavedProjectExtensionNeedsTrustAgain(t *testing.T) {
 	const file, question = "project/.glrs/extensions/x.ts", "Trust this extension"
 	s := newStage(t).start()
+	s.Wait("/help for commands") // the session has started
 	save := func(word, key string) {
 		s.write(file, showing(word))
 		s.Wait(question)

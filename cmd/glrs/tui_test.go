@@ -68,7 +68,7 @@ func (s *stage) extend(names ...string) *stage {
 	return s
 }
 
-// start runs glrs at 80x24, and waits for its screen.
+// start runs glrs at 80x24, and waits for its first frame. Extensions load after that.
 func (s *stage) start(args ...string) *stage {
 	s.t.Helper()
 	s.run(exec.Command("glrs", args...))
