@@ -27,7 +27,7 @@ func (s *stage) move(by func(from, to string) error, from, to string) {
 }
 
 func TestSavingReloadsAnExtension(t *testing.T) {
-	s := newStage(t).start()
+	s := newStage(t).start().loaded()
 	s.write(userExtensions+"x.ts", showing("in a new folder"))
 	s.Wait("<in a new folder>", "[extension x] loaded")
 
@@ -59,8 +59,7 @@ func TestSavingReloadsAnExtension(t *testing.T) {
 
 func TestASavedProjectExtensionNeedsTrustAgain(t *testing.T) {
 	const file, question = "project/.glrs/extensions/x.ts", "Trust this extension"
-	s := newStage(t).start()
-	s.Wait("/help for commands") // the session has started
+	s := newStage(t).start().loaded()
 	save := func(word, key string) {
 		s.write(file, showing(word))
 		s.Wait(question)

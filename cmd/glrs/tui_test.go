@@ -76,6 +76,13 @@ func (s *stage) start(args ...string) *stage {
 	return s
 }
 
+// loaded waits for the banner, which comes once the extensions have loaded.
+func (s *stage) loaded() *stage {
+	s.t.Helper()
+	s.Wait("/help for commands")
+	return s
+}
+
 func (s *stage) run(cmd *exec.Cmd) {
 	s.t.Helper()
 	s.cmd, cmd.Dir = cmd, filepath.Join(s.dir, "project")
