@@ -357,8 +357,39 @@ export type Shell = {
    * from `cwd`, by default the root. Throws past 256 KiB or 5,000 words.
    */
   parse: (script: string, options?: { cwd?: string }) => ShellScript;
-  /** How far this system can confine a command. */
-  confinement: () => "full" | "landlock" | "none";
+  /** How far this system can confine a command, and why no further. The first call takes some ms. */
+  confinement: () => { tier: Tier; why: string };
+};
+
+export type Tier = "full" | "landlock" | "none";
+
+/**
+ * What a command may reach. It has no network and inherits no secrets, and may read all that is
+ * not hidden. Paths are absolute, and where they nest, the innermost decides.
+ */
+export type Confine = {
+  /** The folders that it may change. One whose path leads through a link is left out. */
+  write?: string[];
+  /** Folders inside those that are left out again. */
+  readOnly?: string[];
+  /** Files and small folders that it must not change or make. End a folder's name with a slash. */
+  protect?: string[];
+  /** What it may neither read nor change. */
+  hide?: string[];
+  /** Globs that hide more, written as for a search's `exclude`. */
+  denied?: string[];
+  /** Added to its environment. */
+  env?: Record<string, string>;
+};
+
+export type Confined = {
+  tier: Tier;
+  /** Protected paths that it changed. They are put back, and its versions end in ".blocked". */
+  undone?: string[];
+  /** Those that could not be put back. */
+  stuck?: string[];
+  /** What it left in the background was killed. */
+  swept?: boolean;
 };
 
 export type ShellScript = {
@@ -411,6 +442,8 @@ export type ShellOptions = Cancellable & {
   maxStderr?: number;
   /** Gets new text from both streams, ten times a second at most. Of a flood, only the latest. */
   onOutput?: (text: string) => void;
+  /** Holds as far as `confinement()` says. */
+  confine?: Confine;
 };
 
 export type ShellRun = {
@@ -420,6 +453,8 @@ export type ShellRun = {
   code: number;
   timedOut: boolean;
   interrupted: boolean;
+  /** Set if `confine` was given. */
+  confined?: Confined;
 };
 
 export type ShellOutput = {

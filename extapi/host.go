@@ -22,6 +22,7 @@ import (
 	"glrs/core/model"
 	"glrs/core/prompts"
 	"glrs/core/session"
+	"glrs/core/shell/confine"
 	"glrs/core/text"
 	"glrs/core/trust"
 	"glrs/runtime"
@@ -90,6 +91,7 @@ type Host struct {
 	members  group
 	clock    clock
 	thought  thought
+	box      confine.Box
 	interval interval
 	asking   chan struct{} // holds the one question that is open
 	setup    atomic.Pointer[setup]
@@ -247,6 +249,7 @@ func (h *Host) Close() error {
 	}
 	h.working.Lock()
 	defer h.working.Unlock()
+	h.box.Close()
 	return h.Agent.Log().Close()
 }
 

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"glrs/core/shell"
+	"glrs/core/shell/confine"
 	"glrs/core/shell/script"
 )
 
@@ -24,7 +25,7 @@ func shellMembers() group {
 		"shell": group{
 			"run":         method(runCommand),
 			"parse":       method(parseScript),
-			"confinement": method(func(call) any { return "none" }),
+			"confinement": method(confinement),
 		},
 	}
 }
@@ -40,6 +41,11 @@ func runCommand(c call) any {
 		TimeoutMs float64           `json:"timeoutMs"`
 		MaxStdout int               `json:"maxStdout"`
 		MaxStderr int               `json:"maxStderr"`
+		Confine   *struct {
+			confine.Policy
+			Denied []string          `json:"denied"`
+			Env    map[string]string `json:"env"`
+		} `json:"confine"`
 	}
 	options.decodeIfGiven(&given)
 	command := shell.Command{
@@ -47,9 +53,12 @@ func runCommand(c call) any {
 		Stdin: given.Stdin, Login: given.Login, Timeout: milliseconds(given.TimeoutMs, 0),
 		MaxStdout: given.MaxStdout, MaxStderr: given.MaxStderr,
 	}
-	for name, value := range given.Env {
-		command.Env = append(command.Env, name+"="+value)
+	var denied []string
+	if limits := given.Confine; limits != nil {
+		command.Box, command.Policy, denied = &c.host.box, limits.Policy, limits.Denied
+		command.Env = pairs(limits.Env)
 	}
+	command.Env = append(command.Env, pairs(given.Env)...)
 	if onOutput := options.field("onOutput"); !onOutput.missing() {
 		f := onOutput.function()
 		command.OnOutput = func(text string) {
@@ -60,7 +69,26 @@ func runCommand(c call) any {
 			})
 		}
 	}
-	return c.cancellable(options, func(ctx context.Context) (any, error) { return shell.Run(ctx, command) })
+	return c.cancellable(options, func(ctx context.Context) (any, error) {
+		hidden, err := c.root().Excluded(ctx, denied)
+		if err != nil {
+			return nil, err
+		}
+		command.Policy.Hide = append(command.Policy.Hide, hidden...)
+		return shell.Run(ctx, command)
+	})
+}
+
+func pairs(env map[string]string) (all []string) {
+	for name, value := range env {
+		all = append(all, name+"="+value)
+	}
+	return all
+}
+
+func confinement(c call) any {
+	tier, why := c.host.box.Tier()
+	return fields{"tier": string(tier), "why": why}
 }
 
 func parseScript(c call) any {

@@ -74,7 +74,7 @@ function report(g: Glrs, gate: Gate): Line[] {
   return [
     row("Mode", `${mode}: ${MEANINGS[mode]}`),
     row("Rater", settings.rater ?? `${g.model()?.label ?? "none"} (the active model)`),
-    row("Confinement", g.shell.confinement()),
+    row("Confinement", g.shell.confinement().tier),
     row("Entries", counts),
     row("Approved", grants.allow.length > 0 ? "" : "nothing yet"),
     ...grants.allow.map((grant) => rule("•", grant)),

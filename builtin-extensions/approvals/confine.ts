@@ -1,24 +1,72 @@
-// What a command may reach when no person has looked at it.
-import type { Site } from "./paths";
+// What a command may reach when no person has looked at it. docs/confinement.md describes it.
+import { mkdirSync } from "node:fs";
+import type { Confine, Glrs } from "glrs";
+import { inside, type Site } from "./paths";
+import { repository } from "./repository";
 
-/** All paths are absolute. */
-export interface Confine {
-  /** The folders that it may write. */
-  write: string[];
-  /** What stays read-only inside those. */
-  protect: string[];
-  /** What it may not read. */
-  hide: string[];
-  /** The globs that deny and escalate entries keep from being read. */
-  denied: string[];
-}
+/** Files in the home folder that often hold keys, though they are not made for it. */
+const PERSONAL = (
+  ".bashrc .bash_profile .profile .zshrc .zshenv .zprofile .config/fish .env .envrc " +
+  ".bash_history .zsh_history .python_history .psql_history .mysql_history .local/share/fish " +
+  ".mozilla .thunderbird .config/google-chrome .config/chromium .config/BraveSoftware .pki " +
+  ".my.cnf .s3cfg .m2/settings.xml .gradle/gradle.properties .config/rclone .config/sops " +
+  ".config/op .config/hub .config/glab-cli .config/github-copilot .claude.json .gemini .Xauthority"
+).split(" ");
 
-export function confinement(site: Site, denied: string[]): Confine {
-  const git = `${site.root}/.git`;
+const MAC = ["Cookies", "Safari", "Application Support/Google", "Application Support/Firefox"];
+const SYSTEM = ["/run/secrets", "/run/credentials", "/etc/ssl/private"];
+
+/**
+ * The variables that move a toolchain's cache. What is in a cache gets run or linked later, so
+ * confined commands never write the user's own. Each project has a set for them alone.
+ */
+const CACHES = (
+  "GOCACHE GOLANGCI_LINT_CACHE STATICCHECK_CACHE npm_config_cache PIP_CACHE_DIR UV_CACHE_DIR " +
+  "CCACHE_DIR ZIG_GLOBAL_CACHE_DIR CLANG_MODULE_CACHE_PATH"
+).split(" ");
+
+type Lists = Required<Omit<Confine, "denied">>;
+
+/** What stays the same for the whole conversation. */
+let lasting: Lists | undefined;
+
+export function confinement(g: Glrs, site: Site, denied: string[]): Confine {
+  lasting ??= survey(g, site);
+  const git = site.broad ? { write: [], protect: [] } : repository(site.root);
   return {
-    write: [...(site.broad ? [] : [site.root]), ...site.temp],
-    protect: [...site.guarded.filter((path) => path !== git), `${git}/hooks`, `${git}/config`],
-    hide: site.secret,
+    ...lasting,
+    write: lasting.write.concat(git.write),
+    protect: lasting.protect.concat(git.protect),
     denied,
   };
+}
+
+function survey(g: Glrs, site: Site): Lists {
+  const { root, home, broad } = site;
+  const own = (path: string) => !broad && inside(path, root);
+  const personal = [...PERSONAL, ...MAC.map((name) => `Library/${name}`)]
+    .map((name) => `${home}/${name}`)
+    // A repository of dotfiles is there to be worked on.
+    .filter((path) => !own(site.resolve(path) ?? path));
+  const guarded = site.guarded.filter((path) => path !== `${root}/.git`);
+  const caches = cacheFolder(g, site);
+  return {
+    write: [...(broad ? [] : [root]), ...site.temp, ...caches],
+    // These may lie inside a temporary folder.
+    readOnly: [broad ? root : home, ...guarded.filter((path) => !own(path))],
+    protect: guarded.filter(own).map((path) => `${path}/`),
+    hide: [...site.secret, ...personal, ...SYSTEM],
+    env: Object.fromEntries(caches.flatMap((dir) => CACHES.map((it) => [it, `${dir}/${it}`]))),
+  };
+}
+
+/** Makes the folder for this project's caches. Without one, the command runs all the same. */
+function cacheFolder(g: Glrs, { root, resolve }: Site): string[] {
+  const folder = `${resolve(g.places.cache)}/confined${root.replace(/^\w:/, "")}/.caches`;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return [folder];
+  } catch {
+    return [];
+  }
 }

@@ -108,7 +108,7 @@ export class Gate {
       escalate,
       site,
       unreadable: grants.unreadable,
-      mayRunRated: () => settings.acceptUnconfined || g.shell.confinement() !== "none",
+      mayRunRated: () => settings.acceptUnconfined || g.shell.confinement().tier !== "none",
     });
     return { call, subject, decision };
   }
@@ -194,7 +194,7 @@ export class Gate {
 
   private context({ subject, decision }: Judged, confined: boolean): Passed {
     const { site } = this;
-    if (confined) return { context: { confine: confinement(site, this.hidden("read")) } };
+    if (confined) return { context: { confine: confinement(this.g, site, this.hidden("read")) } };
     if (subject.kind !== "file" || !subject.hints.readOnlyHint) return undefined;
     const hidden = this.hidden(subject.tool, decision.rule);
     if (modeOf(this.settings) !== "bypass") {

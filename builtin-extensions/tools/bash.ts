@@ -1,4 +1,5 @@
-import type { Glrs, ShellOutput, ShellRun } from "glrs";
+import type { Confine, Glrs, ShellOutput, ShellRun } from "glrs";
+import { hindrances } from "./confined";
 import { muted, summary } from "./render";
 import { count, flag, object, text } from "./schema";
 
@@ -33,12 +34,14 @@ export function bash(g: Glrs): void {
         maxStdout: 20_000,
         maxStderr: 9_000,
         onOutput: call.progress,
+        confine: call.context.confine as Confine | undefined,
       });
       const parts = [shown(run.stdout), shown(run.stderr)].filter(Boolean);
       if (run.stdout.replaced || run.stderr.replaced) {
         parts.push("[bytes that are not text are shown as \uFFFD]");
       }
       if (run.code !== 0 || run.timedOut || parts.length === 0) parts.push(ending(run, timeout));
+      if (run.confined) parts.push(...hindrances(g, run.confined, parts));
       return parts.join("\n");
     },
     renderResult(result, _ok, { input }) {

@@ -71,19 +71,15 @@ func (r Root) exclusions(globs []string) (exclusions, error) {
 			return nil, err
 		}
 		glob = strings.TrimSuffix(glob, "/")
-		if !strings.Contains(glob, "/") || strings.HasPrefix(glob, "**/") {
+		if anywhere(glob) {
 			all = append(all, newPattern(strings.ToLower(glob)))
 			continue
 		}
 		fixed, rest := doublestar.SplitPattern(glob + "/")
-		if inHome, ok := strings.CutPrefix(fixed+"/", "~/"); ok {
-			home, err := os.UserHomeDir()
-			if err != nil {
-				return nil, err
-			}
-			fixed = filepath.Join(home, inHome)
+		fixed, err := r.expand(fixed)
+		if err != nil {
+			return nil, err
 		}
-		fixed = r.Abs(fixed)
 		places := []string{fixed}
 		if resolved, err := Resolve(fixed); err == nil && resolved != fixed {
 			places = append(places, resolved)
@@ -93,6 +89,20 @@ func (r Root) exclusions(globs []string) (exclusions, error) {
 		}
 	}
 	return all, nil
+}
+
+func anywhere(glob string) bool {
+	return !strings.Contains(glob, "/") || strings.HasPrefix(glob, "**/")
+}
+
+// expand makes a path absolute that may start with "~".
+func (r Root) expand(path string) (string, error) {
+	inHome, ok := strings.CutPrefix(path+"/", "~/")
+	if !ok {
+		return r.Abs(path), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, inHome), err
 }
 
 func quoteGlob(text string) string {

@@ -11,9 +11,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"glrs/core/shell/confine"
+	"glrs/core/shell/process"
 )
 
 // stopGrace is how long a command has to end once it is asked to.
@@ -37,6 +41,10 @@ type Command struct {
 	// OnOutput receives new text from both streams, at most ten times a second
 	// and never after Run returns. Of a flood it gets only the latest part.
 	OnOutput func(text string)
+	// Box, if set, confines the command by Policy, and keeps secrets out of the
+	// environment that it inherits.
+	Box    *confine.Box
+	Policy confine.Policy
 }
 
 // A Result is how a command ended and what it printed.
@@ -47,6 +55,8 @@ type Result struct {
 	Code        int  `json:"code"`
 	TimedOut    bool `json:"timedOut"`
 	Interrupted bool `json:"interrupted"`
+	// Confined is set if the command had a Box.
+	Confined *confine.Report `json:"confined,omitempty"`
 }
 
 // Run runs c until its shell exits. The error is for a command that could not
@@ -67,37 +77,75 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	var result Result
-	cmd, err := start(c, stdout.input, stderr.input)
+	bash, err := start(c, stdout.input, stderr.input)
 	if err == nil {
+		defer bash.Close()
 		report := func() {
 			if text := stdout.news() + stderr.news(); text != "" {
 				c.OnOutput(text)
 			}
 		}
 		defer report()
-		result = wait(ctx, cmd, c.Timeout, report)
+		result, err = wait(ctx, bash, c.Timeout, report)
+		result.Confined = bash.Report()
 	}
 	result.Stdout, result.Stderr = stdout.finish(), stderr.finish()
 	if result.TimedOut || result.Interrupted {
-		kill(cmd.Process)
+		bash.Kill()
 	}
 	return result, explain(err, c)
 }
 
+// A running shell is a child of this process, or of a [confine.Box].
+type running interface {
+	Wait() (code int, err error)
+	Terminate()
+	Kill()
+	Report() *confine.Report
+	Close()
+}
+
+type child struct {
+	cmd    *exec.Cmd
+	report *confine.Report
+}
+
+func (c child) Wait() (int, error) {
+	if err := c.cmd.Wait(); c.cmd.ProcessState == nil {
+		return 0, err
+	}
+	return process.ExitCode(c.cmd.ProcessState.Sys().(syscall.WaitStatus)), nil
+}
+
+func (c child) Terminate()              { process.Terminate(c.cmd.Process.Pid) }
+func (c child) Kill()                   { process.Kill(c.cmd.Process.Pid) }
+func (c child) Report() *confine.Report { return c.report }
+func (c child) Close()                  {}
+
 // start is the one place where a shell comes to life.
-func start(c Command, stdout, stderr *os.File) (*exec.Cmd, error) {
+func start(c Command, stdout, stderr *os.File) (running, error) {
 	flags := "-c"
 	if c.Login {
 		flags = "-lc"
 	}
 	cmd := exec.Command("bash", append([]string{flags, "--", c.Script, "glrs"}, c.Args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, stdout, stderr
-	cmd.Env = append(append(cmd.Environ(), unattended...), c.Env...)
-	cmd.SysProcAttr = ownSession()
+	inherited := cmd.Environ()
+	if c.Box != nil {
+		inherited = confine.WithoutSecrets(inherited)
+	}
+	cmd.Env = slices.Concat(inherited, unattended, c.Env)
+	cmd.SysProcAttr = process.OwnSession()
 	if c.Stdin != "" {
 		cmd.Stdin, cmd.WaitDelay = strings.NewReader(c.Stdin), linger
 	}
-	return cmd, cmd.Start()
+	if c.Box == nil {
+		return child{cmd: cmd}, cmd.Start()
+	}
+	if tier, _ := c.Box.Tier(); tier == confine.None {
+		return child{cmd, &confine.Report{Tier: tier}}, cmd.Start()
+	}
+	return c.Box.Start(c.Policy, cmd, stdout, stderr)
 }
 
 // unattended keeps programs from waiting for a person. Git's editor accepts
@@ -110,10 +158,10 @@ var unattended = []string{
 }
 
 // wait calls report at intervals until the shell has exited or been stopped.
-func wait(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, report func()) (result Result) {
+func wait(ctx context.Context, bash running, timeout time.Duration, report func()) (result Result, err error) {
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // The exit status tells all that matters.
+		result.Code, err = bash.Wait()
 		close(exited)
 	}()
 	tick := time.NewTicker(100 * time.Millisecond)
@@ -124,14 +172,13 @@ func wait(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, report func
 	}
 	cancelled := ctx.Done()
 	stop := func() {
-		terminate(cmd.Process)
+		bash.Terminate()
 		cancelled, expired, overdue = nil, nil, time.After(stopGrace)
 	}
 	for {
 		select {
 		case <-exited:
-			result.Code = exitCode(cmd.ProcessState)
-			return result
+			return result, err
 		case <-tick.C:
 			report()
 		case <-cancelled:
@@ -141,24 +188,15 @@ func wait(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, report func
 			result.TimedOut = true
 			stop()
 		case <-overdue:
-			kill(cmd.Process)
+			bash.Kill()
 		}
 	}
-}
-
-func exitCode(state *os.ProcessState) int {
-	if state != nil {
-		if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
-			return 128 + int(status.Signal())
-		}
-	}
-	return state.ExitCode()
 }
 
 // explain names the cause of a failed start, which the system blames on bash.
 func explain(err error, c Command) error {
-	if err == nil {
-		return nil
+	if _, unconfinable := errors.AsType[*confine.Error](err); err == nil || unconfinable {
+		return err
 	}
 	if info, dirErr := os.Stat(c.Dir); c.Dir != "" && (dirErr != nil || !info.IsDir()) {
 		return fmt.Errorf("cannot run a command in %s: there is no such directory any more", c.Dir)
