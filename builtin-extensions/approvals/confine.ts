@@ -1,6 +1,6 @@
 // What a command may reach when no person has looked at it. docs/confinement.md describes it.
 import { mkdirSync } from "node:fs";
-import type { Confine, Glrs } from "glrs";
+import type { Confine, Finding, Glrs } from "glrs";
 import { inside, type Site } from "./paths";
 import { repository } from "./repository";
 
@@ -39,6 +39,16 @@ export function confinement(g: Glrs, site: Site, denied: string[]): Confine {
     protect: lasting.protect.concat(git.protect),
     denied,
   };
+}
+
+export function diagnose(g: Glrs): Finding {
+  const { tier, why } = g.shell.confinement();
+  const effect = {
+    full: "no credentials, network or outside writes",
+    landlock: "no loopback, and protected paths are checked after each command",
+    none: "commands that do more than read are asked about",
+  };
+  return { ok: true, detail: `${tier}: ${effect[tier]}${why && ` (${why})`}` };
 }
 
 function survey(g: Glrs, site: Site): Lists {

@@ -1,7 +1,7 @@
 // The decision: a pure function of a call's facts and the rules. The first stage that applies wins.
 import { allowing, hiddenBy, matchesText, restricting, show } from "./entries";
 import { floorOf, type Hardline } from "./floor";
-import { destroysHistory, leaksEnvironment, usesNetwork } from "./hazards";
+import { destroysHistory, leaksEnvironment, setsUpGit, usesNetwork } from "./hazards";
 import { type Part, typed } from "./parts";
 import { isDevice, type Site, type Touch } from "./paths";
 import { isCosmetic, onlyReads, riskyArguments, searches } from "./readers";
@@ -171,6 +171,8 @@ function preflight({ steps, wantsUnconfined }: Shell): Decision["preflight"] {
   const client = steps.find(usesNetwork);
   if (client) return { kind: "open-world", reason: `${client.program} needs the network` };
   if (wantsUnconfined) return { kind: "unconfined", reason: "the model asks to run it unconfined" };
+  if (steps.some(setsUpGit))
+    return { kind: "unconfined", reason: "it writes git's config, which is protected" };
   if (!steps.some(leaksEnvironment)) return undefined;
   return { kind: "script-env-leak", reason: "it hands an environment variable to a script" };
 }
@@ -180,6 +182,7 @@ export const needsOpening = ({ shell, touches }: Subject): boolean =>
   !!shell &&
   (shell.wantsUnconfined ||
     shell.steps.some(usesNetwork) ||
+    shell.steps.some(setsUpGit) ||
     touches.some((it) => it.writes && isOutside(it)));
 
 const writesFile = ({ redirects }: Part): boolean =>

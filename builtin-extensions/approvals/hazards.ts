@@ -54,6 +54,11 @@ export function usesNetwork({ program, args }: Part): boolean {
   );
 }
 
+/** Whether a part is known to make a repository, whose config a confined command cannot write. */
+export const setsUpGit = ({ program, args }: Part): boolean =>
+  ["git", "cargo", "uv"].includes(program) &&
+  (program === "git" ? afterGitOptions(args) : args)[0] === "init";
+
 /** For each git subcommand, the arguments with which it discards commits or uncommitted work. */
 const DISCARDS = new Map(
   Object.entries({

@@ -38,6 +38,7 @@ export default (g: Glrs): void => {
     run: async (args) => (await import("./explain")).explain(g, await open(), args),
   });
 
+  g.diagnose("Confinement", async () => (await import("./confine")).diagnose(g));
   g.status(() => modeOf(settings));
   g.events.on("status", (rows) =>
     (rows as object[]).push({ label: "Approvals", value: modeOf(settings) }),

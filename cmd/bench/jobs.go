@@ -43,6 +43,8 @@ func jobs() []job {
 			run: shellSteps(200, false), figures: []figure{wall, cpu, memory}},
 		{name: "guarded", title: "200 shell steps, default approvals", only: []string{"glrs", "pi"}, slow: true,
 			run: shellSteps(200, true), figures: []figure{wall}},
+		{name: "confinement", title: "Approvals and confinement, as an ordinary user", only: []string{"glrs"}, slow: true,
+			run: confinementCost, figures: []figure{perCommand}},
 		{name: "long-turn", title: "2,000 shell steps", only: []string{"glrs"}, slow: true,
 			run: shellSteps(2000, false), figures: []figure{wall, cpu, memory}},
 		{name: "context", title: "200 shell steps, each through a `context` handler", only: []string{"glrs"}, slow: true,
@@ -125,6 +127,25 @@ func shellSteps(steps int, guarded bool) func(context.Context, *trial) (figures,
 		}
 		return o.figures, holdsAll(o.requests[len(o.requests)-1], "step-%d-ran", 1, steps)
 	}
+}
+
+// confinementCost compares the same steps with approvals off and on.
+func confinementCost(ctx context.Context, t *trial) (figures, error) {
+	const steps = 200
+	t.ordinary = true
+	free, err := shellSteps(steps, false)(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	confined, err := shellSteps(steps, true)(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	o, err := t.execute(ctx, []string{"doctor"})
+	if err == nil && !strings.Contains(o.stdout, "full:") {
+		err = fmt.Errorf("this machine cannot confine fully: %s", o.stdout)
+	}
+	return figures{perCommand: (confined[wall] - free[wall]) / steps}, err
 }
 
 // holdsAll checks that the request holds format with each number from first to last.

@@ -21,6 +21,7 @@ var (
 	toRequest   = figure{"start to request", "ms"}
 	toTyping    = figure{"start to typed text", "ms"}
 	requestSize = figure{"first request", "B"}
+	perCommand  = figure{"added to each command", "ms"}
 	diskSize    = figure{"size", "MiB"}
 )
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"glrs/core/model/scripted"
@@ -25,6 +26,8 @@ type trial struct {
 	dir, home, repo string
 	environ         []string
 	server          *scripted.Server
+	// ordinary runs the agent as a user without privileges, even under root.
+	ordinary bool
 }
 
 func (p plan) try(ctx context.Context, j job, a agent, first bool) (figures, error) {
@@ -120,6 +123,14 @@ func (t *trial) execute(ctx context.Context, args []string, replies ...scripted.
 	stdout := filepath.Join(t.dir, "stdout")
 	cmd := again(ctx, stageMeasure, slices.Clone(t.environ), append([]string{stdout}, t.commandLine(args)...)...)
 	cmd.Dir = t.repo
+	if t.ordinary {
+		const id = 1000
+		cmd.SysProcAttr = &syscall.SysProcAttr{
+			Cloneflags:  syscall.CLONE_NEWUSER,
+			UidMappings: []syscall.SysProcIDMap{{ContainerID: id, HostID: os.Getuid(), Size: 1}},
+			GidMappings: []syscall.SysProcIDMap{{ContainerID: id, HostID: os.Getgid(), Size: 1}},
+		}
+	}
 	report, err := output(cmd)
 	if err != nil {
 		return outcome{}, err

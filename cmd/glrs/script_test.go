@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 
 	"glrs/core/model/scripted"
 	"glrs/core/session"
+	"glrs/core/shell/confine"
 )
 
 // TestMain puts the real program on PATH as glrs.
@@ -36,11 +38,24 @@ func TestScript(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup:               setUp,
+		Condition:           confines,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"reply": reply, "replies": replies, "request": request, "requests": requests,
 			"await": await, "exits": exits, "session": latestSession,
 		},
 	})
+}
+
+// confines is the condition [confines:TIER]: whether this machine offers that tier or a higher one.
+func confines(condition string) (bool, error) {
+	want, ok := strings.CutPrefix(condition, "confines:")
+	if !ok {
+		return false, fmt.Errorf("unknown condition %q", condition)
+	}
+	var box confine.Box
+	defer box.Close()
+	tier, _ := box.Tier()
+	return runtime.GOOS == "linux" && (tier == confine.Full || string(tier) == want), nil
 }
 
 func setUp(env *testscript.Env) error {
