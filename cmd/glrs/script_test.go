@@ -33,8 +33,10 @@ func TestMain(m *testing.M) {
 // keys that select that model and $MODEL_URL for its address; by default it has
 // only those keys. Approvals are bypassed unless it sets them.
 // The archive's ext/ becomes ~/.config/agents/extensions.
-func TestScript(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+func TestScript(t *testing.T) { testscript.Run(t, scriptParams()) }
+
+func scriptParams() testscript.Params {
+	return testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup:               setUp,
@@ -43,7 +45,7 @@ func TestScript(t *testing.T) {
 			"reply": reply, "replies": replies, "request": request, "requests": requests,
 			"await": await, "exits": exits, "session": latestSession,
 		},
-	})
+	}
 }
 
 // confines is the condition [confines:TIER]: whether this machine offers that tier or a higher one.
