@@ -13,8 +13,11 @@ import (
 // turns answers the loop's questions, by way of the extensions.
 type turns struct {
 	*Host
-	// interrupted is the log whose last turn the user interrupted, if any.
-	interrupted *session.Log
+	// previous is how the last turn that reached the model ended, and endedIn its log.
+	previous core.Outcome
+	endedIn  *session.Log
+	// opened is set once the running turn has a message for the model.
+	opened bool
 }
 
 var errCancelled = errors.New("an extension cancelled the turn")
@@ -59,15 +62,20 @@ func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
 			handler.ext.report(beforeRequest.handler(), err)
 		}
 	}
+	t.opened = ctx.Err() == nil
 	return message, ctx.Err()
 }
 
 // reminder tells the model of an ending that it cannot see in the history.
 func (t *turns) reminder(history []*model.Message) string {
-	if t.interrupted != t.Agent.Log() || len(history) == 0 {
+	if t.endedIn != t.Agent.Log() || t.previous == core.Done || len(history) == 0 {
 		return ""
 	}
-	return "[system-reminder]The user interrupted your last turn, so its work may be unfinished.[/system-reminder]"
+	ending := "The user interrupted your last turn"
+	if t.previous == core.Failed {
+		ending = "Your last turn failed"
+	}
+	return "[system-reminder]" + ending + ", so its work may be unfinished.[/system-reminder]"
 }
 
 // Step calls the model, and once more if a handler makes room after an overflow.
@@ -143,8 +151,8 @@ const closingWait = 250 * time.Millisecond
 
 // CloseTurn runs the closing events. A run with no user waits for them to the end.
 func (t *turns) CloseTurn(end core.TurnEnded) {
-	if t.interrupted = nil; end.Outcome == core.Interrupted {
-		t.interrupted = t.Agent.Log()
+	if t.opened {
+		t.previous, t.endedIn, t.opened = end.Outcome, t.Agent.Log(), false
 	}
 	t.system.Store(nil)
 	t.finished.Store(nil)

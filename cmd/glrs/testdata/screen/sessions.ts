@@ -12,6 +12,9 @@ export default (g: Glrs) => {
     },
   });
   g.command("back", { description: "", run: () => g.switchSession(first) });
-  g.command("fold", { description: "", run: async () => g.print(JSON.stringify(await g.compact())) });
+  g.command("fold", {
+    description: "",
+    run: async () => g.print(JSON.stringify(await g.compact())),
+  });
   g.on("session_before_compact", () => new Promise<undefined>(() => {}));
 };
