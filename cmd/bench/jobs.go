@@ -38,7 +38,13 @@ func jobs() []job {
 		{name: "version", title: "`--version`", run: version, figures: []figure{wall}},
 		{name: "turn", title: "One turn", run: oneTurn, figures: []figure{wall, toRequest, memory, requestSize}},
 		{name: "extensions", title: "One turn, 10 extensions", only: []string{"glrs", "pi"},
-			prepare: addExtensions, run: turnWithExtensions, figures: []figure{wall, memory}},
+			prepare: addExtensions(10, "extension.ts"), run: turnWithExtensions(10), figures: []figure{wall, memory}},
+		{name: "extensions-50", title: "One turn, 50 extensions with JSON Schema tools", only: []string{"glrs"},
+			prepare: addExtensions(50, "plain.ts"), run: turnWithExtensions(50), figures: []figure{wall, memory}},
+		{name: "extensions-zod", title: "One turn, 50 extensions with zod tools", only: []string{"glrs"},
+			prepare: addExtensions(50, "extension.ts"), run: turnWithExtensions(50), figures: []figure{wall, memory}},
+		{name: "reload", title: "Reloading, with 10 extensions", only: []string{"glrs"},
+			prepare: addExtensions(10, "extension.ts"), run: reloads, figures: []figure{toReloaded, wholeReload}},
 		{name: "steps", title: "200 shell steps, approvals off", slow: true,
 			run: shellSteps(200, false), figures: []figure{wall, cpu, memory}},
 		{name: "guarded", title: "200 shell steps, default approvals", only: []string{"glrs", "pi"}, slow: true,
@@ -88,29 +94,48 @@ func slashCommand(ctx context.Context, t *trial) (figures, error) {
 	return o.figures, err
 }
 
-const extensionCount = 10
-
-func addExtensions(t *trial) error {
-	for i := range extensionCount {
-		n := strconv.Itoa(i)
-		to := filepath.Join(t.home, t.extensions, "greet-"+n+".ts")
-		if err := t.copyOut("testdata/"+t.name+"/extension.ts", to, "$N", n); err != nil {
-			return err
+// addExtensions installs numbered copies of one of the agent's samples.
+func addExtensions(count int, sample string) func(*trial) error {
+	return func(t *trial) error {
+		for i := range count {
+			n := strconv.Itoa(i)
+			to := filepath.Join(t.home, t.extensions, "greet-"+n+".ts")
+			if err := t.copyOut("testdata/"+t.name+"/"+sample, to, "$N", n); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return nil
 }
 
 func addContextHandler(t *trial) error {
 	return t.copyOut("testdata/glrs/context.ts", filepath.Join(t.home, t.extensions, "context.ts"))
 }
 
-func turnWithExtensions(ctx context.Context, t *trial) (figures, error) {
-	o, err := t.converse(ctx, nil, scripted.Reply{Text: lastWord})
+func turnWithExtensions(count int) func(context.Context, *trial) (figures, error) {
+	return func(ctx context.Context, t *trial) (figures, error) {
+		o, err := t.converse(ctx, nil, scripted.Reply{Text: lastWord})
+		if err != nil {
+			return nil, err
+		}
+		return o.figures, holdsAll(o.requests[0], `"greet_%d"`, 0, count-1)
+	}
+}
+
+func reloads(ctx context.Context, t *trial) (figures, error) {
+	if err := t.copyOut("testdata/glrs/stopwatch.ts", filepath.Join(t.home, t.extensions, "stopwatch.ts")); err != nil {
+		return nil, err
+	}
+	o, err := t.execute(ctx, []string{"code", "/stopwatch"})
 	if err != nil {
 		return nil, err
 	}
-	return o.figures, holdsAll(o.requests[0], `"greet_%d"`, 0, extensionCount-1)
+	var one, all float64
+	_, times, _ := strings.Cut(o.stdout, "took ")
+	if _, err := fmt.Sscan(times, &one, &all); err != nil {
+		return nil, fmt.Errorf("it printed no times, but: %.500s", o.stdout)
+	}
+	return figures{toReloaded: one, wholeReload: all}, nil
 }
 
 func shellSteps(steps int, guarded bool) func(context.Context, *trial) (figures, error) {

@@ -20,6 +20,8 @@ var (
 	memory      = figure{"memory", "MiB"}
 	toRequest   = figure{"start to request", "ms"}
 	toTyping    = figure{"start to typed text", "ms"}
+	toReloaded  = figure{"save to reloaded", "ms"}
+	wholeReload = figure{"`/reload`", "ms"}
 	requestSize = figure{"first request", "B"}
 	perCommand  = figure{"added to each command", "ms"}
 	diskSize    = figure{"size", "MiB"}
