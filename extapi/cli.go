@@ -3,6 +3,7 @@ package extapi
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -62,7 +63,7 @@ type Subcommand struct{ entry }
 
 // Run hands extensions their flags, and runs the subcommand to its end.
 func (s Subcommand) Run(ctx context.Context, flags []Flag, args []string) error {
-	if err := s.run.ext.suite.runFlags(ctx, flags); err != nil {
+	if err := s.run.ext.suite.runFlags(ctx, flags, nil); err != nil {
 		return err
 	}
 	if err := s.run.await(ctx, nil, append([]string{}, args...)); err != nil {
@@ -87,22 +88,18 @@ type Flag struct{ Name, Value string }
 // Flags lists the flags that extensions take.
 func (h *Host) Flags() []FlagSpec { return h.suite().flags.winners() }
 
-// runFlags hands each flag to its extension, unless that has had its flags. One
-// that is refused stops the run, which would otherwise not be the run that was asked for.
-func (s *suite) runFlags(ctx context.Context, flags []Flag) error {
-	due := map[*extension]bool{}
+// runFlags hands each flag to its extension, or just those of only if that is not
+// nil. One that is refused stops the run, which would otherwise not be the run that was asked for.
+func (s *suite) runFlags(ctx context.Context, flags []Flag, only *extension) error {
 	for _, flag := range flags {
-		spec := s.flags.find(flag.Name)
-		if spec == nil {
+		specs := s.flags.all()
+		at := slices.IndexFunc(specs, func(spec *registered[FlagSpec]) bool {
+			return spec.value.Name == flag.Name && !spec.ext.leaving.Load()
+		})
+		if at < 0 || only != nil && specs[at].ext != only {
 			continue
 		}
-		if !spec.ext.flagged.Swap(true) {
-			due[spec.ext] = true
-		}
-		if !due[spec.ext] {
-			continue
-		}
-		if err := spec.value.run.patiently(ctx, nil, flag.Value); err != nil {
+		if err := specs[at].value.run.patiently(ctx, nil, flag.Value); err != nil {
 			return &UsageError{fmt.Errorf("--%s: %w", flag.Name, err)}
 		}
 	}

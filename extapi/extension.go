@@ -23,9 +23,9 @@ type extension struct {
 	scope *runtime.Scope
 	took  time.Duration
 
-	// It is ready after its setup, flagged once it has had its flags, started
-	// once it has had the session, and leaving while a load means to replace it.
-	ready, flagged, started, leaving atomic.Bool
+	// It is ready after its setup, started once it has had the session, and
+	// leaving while a load means to replace it.
+	ready, started, leaving atomic.Bool
 	// lingers lets its running code finish when it is unloaded.
 	lingers atomic.Bool
 	// serving counts its callbacks that the host is waiting for, other than commands.

@@ -213,7 +213,7 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 	h.flags = flags
 	h.mu.Unlock()
 	h.started.Store(true)
-	if err := h.suite().runFlags(ctx, flags); err != nil {
+	if err := h.suite().runFlags(ctx, flags, nil); err != nil {
 		return err
 	}
 	if h.suite().start(ctx); ctx.Err() != nil {
@@ -226,6 +226,12 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 		return &UsageError{err}
 	}
 	return nil
+}
+
+func (h *Host) givenFlags() []Flag {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.flags
 }
 
 // Leaving returns a context that ends when the user or an extension asks to end the run.

@@ -35,7 +35,7 @@ func (s *suite) load(ctx context.Context, found []*candidate, afresh bool) {
 		taken[c.name] = true
 		if c.err() == nil && (afresh || last == nil || last.origin() != c.origin() || last.version != c.version) {
 			err := s.add(ctx, c)
-			if errors.Is(err, runtime.ErrStopped) || ctx.Err() != nil && s.host.present() == nil {
+			if errors.Is(err, runtime.ErrStopped) || s.host.ctx.Err() != nil || ctx.Err() != nil && s.host.present() == nil {
 				return
 			}
 			if err == nil {
@@ -73,6 +73,10 @@ func (s *suite) add(ctx context.Context, c *candidate) error {
 	s.extensions = slices.Insert(slices.Clip(s.extensions), at, e)
 	s.mu.Unlock()
 	err := e.setUp(ctx)
+	if err == nil {
+		// A flag may be what makes a guard strict, so a new version must take it too.
+		err = s.runFlags(ctx, s.host.givenFlags(), e)
+	}
 	if err != nil {
 		s.remove(e)
 	}

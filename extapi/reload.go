@@ -65,7 +65,7 @@ func (h *Host) alone(ctx context.Context, f func() error) error {
 // await returns the suite once it is neither held nor changing. With claim, it
 // is then the caller's to pass to [Host.change].
 func (h *Host) await(ctx context.Context, claim bool) (*suite, error) {
-	for {
+	for ctx.Err() == nil {
 		h.mu.Lock()
 		s, busy := h.loaded, h.loading
 		if busy == nil {
@@ -81,28 +81,24 @@ func (h *Host) await(ctx context.Context, claim bool) (*suite, error) {
 		select {
 		case <-busy:
 		case <-ctx.Done():
-			return nil, ctx.Err()
 		}
 	}
+	return nil, ctx.Err()
 }
 
 // change loads candidates into s, or into a new suite if s is nil or dies, and
-// puts that in force. The error is for a config or a flag that an extension refuses.
+// puts that in force. The error is for a config that an extension refuses.
 func (h *Host) change(ctx context.Context, s *suite, found []*candidate, afresh bool) error {
 	if s == nil {
 		s = h.newSuite()
 	}
-	var err error
-	h.mu.Lock()
-	for flags := h.flags; ; {
+	for h.mu.Lock(); ; {
 		dead := s.dead
 		h.mu.Unlock()
 		if dead {
 			s, afresh = s.successor(ctx), false
 		}
 		s.load(ctx, found, afresh)
-		// A flag may be what makes a guard strict, so no call may come before it.
-		err = s.runFlags(h.ctx, flags)
 		if h.mu.Lock(); !s.dead || h.ctx.Err() != nil {
 			break
 		}
@@ -118,7 +114,7 @@ func (h *Host) change(ctx context.Context, s *suite, found []*candidate, afresh 
 			s.paint()
 		})
 	}
-	return errors.Join(s.refusal(), err, ctx.Err())
+	return errors.Join(s.refusal(), ctx.Err())
 }
 
 func (h *Host) install(ctx context.Context, found []*candidate, afresh bool) error {

@@ -50,13 +50,17 @@ func (h *Host) offerTrust(ctx context.Context) (granted bool, err error) {
 // ran, and puts in found a new reading of each that the user trusts.
 func (h *Host) offerChanged(ctx context.Context, found []*candidate) error {
 	for i, c := range found {
-		if !c.untrusted() || c.told.Swap(true) {
+		if !c.untrusted() || c.told.Load() {
 			continue
 		}
-		granted, err := h.trust.Whole(), error(nil)
-		if !granted {
-			granted, err = h.askTrust(ctx, "Trust this extension's new files? It can do all that you can.", []string{h.relative(c.path)})
+		// It may have been trusted since, here or by another glrs.
+		h.trust.Reread()
+		c = h.examine(c.source)
+		if found[i] = c; !c.untrusted() {
+			continue
 		}
+		c.told.Store(true)
+		granted, err := h.askTrust(ctx, "Trust this extension's new files? It can do all that you can.", []string{h.relative(c.path)})
 		if err != nil {
 			return err
 		}
