@@ -57,7 +57,8 @@ func Run(ctx context.Context, subject Subject, only string, out io.Writer) error
 	if err != nil {
 		return err
 	}
-	listing, err := evaluate(ctx, runtime.Options{Compiler: compiler}, module)
+	listing := newFile(ctx, runtime.Options{Compiler: compiler})
+	err = listing.evaluate(module)
 	listing.rt.Close()
 	if err != nil {
 		return err
@@ -101,12 +102,12 @@ func runOne(ctx context.Context, subject Subject, compiler *runtime.Compiler, mo
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("it did not end within %s", timeLimit))
 	defer cancel()
 
-	f, err := evaluate(ctx, runtime.Options{
+	f := newFile(ctx, runtime.Options{
 		Compiler: compiler, Dir: s.places.Root,
 		Console: func(_ *runtime.Scope, _, logged string) { s.note(logged) },
-	}, module)
+	})
 	defer f.rt.Close()
-	if err != nil {
+	if err := f.evaluate(module); err != nil {
 		return "", err
 	}
 	if index >= len(f.tests) {
@@ -119,14 +120,17 @@ func runOne(ctx context.Context, subject Subject, compiler *runtime.Compiler, mo
 	return "", f.call(func() (goja.Value, error) { return t.run(nil, s.bind(f.rt)) }, nil)
 }
 
-// evaluate loads the test file and has it add its tests. The caller closes its runtime.
-func evaluate(ctx context.Context, options runtime.Options, module *runtime.Module) (*file, error) {
+func newFile(ctx context.Context, options runtime.Options) *file {
 	ctx, abort := context.WithCancelCause(ctx)
 	options.Uncaught = func(_ *runtime.Scope, err error) { abort(err) }
 	options.Stuck = options.Uncaught
 	f := &file{rt: runtime.New(options), ctx: ctx}
 	f.scope = f.rt.NewScope("test")
+	return f
+}
 
+// evaluate loads the test file and has it add its tests.
+func (f *file) evaluate(module *runtime.Module) error {
 	var define goja.Callable
 	err := f.call(func() (goja.Value, error) { return f.scope.Load(module) }, func(exports goja.Value) error {
 		if define, _ = goja.AssertFunction(exports.ToObject(f.rt.VM()).Get("default")); define == nil {
@@ -135,9 +139,9 @@ func evaluate(ctx context.Context, options runtime.Options, module *runtime.Modu
 		return nil
 	})
 	if err != nil {
-		return f, err
+		return err
 	}
-	return f, f.call(func() (goja.Value, error) { return define(nil, f.rt.Func(f.add)) }, nil)
+	return f.call(func() (goja.Value, error) { return define(nil, f.rt.Func(f.add)) }, nil)
 }
 
 func (f *file) call(start func() (goja.Value, error), finish func(goja.Value) error) error {
