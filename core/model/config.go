@@ -69,8 +69,15 @@ type Metadata struct {
 	InputCost  float64 `json:"inputCost,omitempty"`
 	OutputCost float64 `json:"outputCost,omitempty"`
 	// CachedCost prices input read from the provider's cache. Zero means InputCost.
-	CachedCost float64  `json:"cachedCost,omitempty"`
-	Variants   []string `json:"variants,omitempty"`
+	CachedCost float64 `json:"cachedCost,omitempty"`
+	// CacheWriteCost prices input written to that cache. Zero means a quarter over InputCost.
+	CacheWriteCost float64 `json:"cacheWriteCost,omitempty"`
+	// Output is the longest reply in tokens.
+	Output int `json:"output,omitempty"`
+	// Variants are the reasoning efforts, weakest first. Nil means unknown, and empty none.
+	Variants []string `json:"variants,omitempty"`
+	// Images says whether the model takes them. Nil means unknown.
+	Images *bool `json:"images,omitempty"`
 }
 
 func (m Metadata) with(over Metadata) Metadata {
@@ -79,7 +86,8 @@ func (m Metadata) with(over Metadata) Metadata {
 	}
 	m.Name, m.Context = cmp.Or(over.Name, m.Name), cmp.Or(over.Context, m.Context)
 	m.InputCost, m.OutputCost = cmp.Or(over.InputCost, m.InputCost), cmp.Or(over.OutputCost, m.OutputCost)
-	m.CachedCost = cmp.Or(over.CachedCost, m.CachedCost)
+	m.CachedCost, m.CacheWriteCost = cmp.Or(over.CachedCost, m.CachedCost), cmp.Or(over.CacheWriteCost, m.CacheWriteCost)
+	m.Output, m.Images = cmp.Or(over.Output, m.Output), cmp.Or(over.Images, m.Images)
 	return m
 }
 
