@@ -14,6 +14,7 @@ const (
 	// unknown is the folder that only running would tell.
 	unknown    = ""
 	maxFolders = 8
+	maxPath    = 512
 )
 
 func (f folders) covers(other folders) bool {
@@ -73,6 +74,9 @@ func (f folders) after(words []Word, home string) outcome {
 				return stays(folders{unknown})
 			}
 			to = filepath.Join(from, to)
+		}
+		if len(to) > maxPath {
+			return stays(folders{unknown})
 		}
 		o.ok = o.ok.or(folders{to})
 		// The dot makes this fail for a file, and for a folder that may not be entered.

@@ -19,6 +19,8 @@ import (
 const (
 	maxBytes = 256 << 10
 	maxWords = 5000
+	// maxExpanded bounds the text of all words, which braces and nesting repeat.
+	maxExpanded = 8 * maxBytes
 )
 
 // ErrTooLarge is the error for a script past the limits.
@@ -72,25 +74,25 @@ func Parse(text, dir, home string) (Script, error) {
 		}
 		at = r.statement(stmt, scope{dirs: at}).either()
 	}
-	if r.words > maxWords {
+	if r.full() {
 		return Script{}, ErrTooLarge
 	}
-	// The parser skips these, and bash does not, so the two could see different commands.
-	if strings.ContainsAny(text, "\r\x00") {
-		r.Problem = "it holds a carriage return or a NUL"
-	}
+	r.checkText()
 	return r.Script, nil
 }
 
 // A reader gathers the commands of one script.
 type reader struct {
 	Script
-	text, home string
-	pipelines  int
-	words      int
+	text, home      string
+	pipelines       int
+	words, expanded int
+	delimiters      []string
 	// listings is how many more folder entries wildcards may look at.
 	listings int
 }
+
+func (r *reader) full() bool { return r.words > maxWords || r.expanded > maxExpanded }
 
 // A scope is what surrounds a statement.
 type scope struct {
@@ -144,7 +146,7 @@ func (r *reader) statements(stmts []*syntax.Stmt, s scope) outcome {
 }
 
 func (r *reader) statement(stmt *syntax.Stmt, s scope) outcome {
-	if r.words > maxWords {
+	if r.full() {
 		return stays(s.dirs)
 	}
 	s.concurrent = s.concurrent || stmt.Background
@@ -174,6 +176,7 @@ func (r *reader) call(call *syntax.CallExpr, redirs []*syntax.Redirect, s scope)
 	c := Command{Redirects: r.redirects(redirs, s)}
 	for _, assign := range call.Assigns {
 		c.Assigns = append(c.Assigns, r.source(assign))
+		r.expanded += len(r.source(assign))
 		r.within(assign, s)
 	}
 	for _, arg := range call.Args {
@@ -258,6 +261,7 @@ func (r *reader) within(node syntax.Node, s scope) (moved bool) {
 			moved = !s.dirs.covers(r.statement(inner, s).either()) || moved
 			return false
 		case *syntax.CmdSubst:
+			r.doubt(inner.Backquotes && strings.Count(r.source(inner), "`") != 2, "it has backquotes within backquotes")
 			r.statements(inner.Stmts, s)
 			return false
 		case *syntax.ProcSubst:
@@ -270,7 +274,7 @@ func (r *reader) within(node syntax.Node, s scope) (moved bool) {
 				r.opaque(r.source(inner), s)
 			}
 		}
-		return r.words <= maxWords
+		return !r.full()
 	})
 	return moved
 }
@@ -284,6 +288,7 @@ func (r *reader) redirects(redirs []*syntax.Redirect, s scope) (found []Redirect
 		kind := "write"
 		switch redir.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
+			r.checkDocument(redir)
 			found = append(found, Redirect{"text", r.document(redir.Hdoc)})
 			continue
 		case syntax.WordHdoc:
@@ -293,6 +298,8 @@ func (r *reader) redirects(redirs []*syntax.Redirect, s scope) (found []Redirect
 			if target := redir.Word.Lit(); target == "-" || target != "" && strings.Trim(target, "0123456789") == "" {
 				continue
 			}
+			// Bash expands this word twice.
+			r.doubt(strings.ContainsAny(r.source(redir.Word), "'\"\\$`*?["), "what follows >& is neither a descriptor nor a plain name")
 		case syntax.RdrIn:
 			kind = "read"
 		}

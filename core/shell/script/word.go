@@ -35,7 +35,7 @@ type Word struct {
 func (r *reader) expand(word *syntax.Word, dirs folders) (words []Word) {
 	if braced := *word; syntax.SplitBraces(&braced) {
 		for each, err := range expand.BracesSeq(nil, &braced) {
-			if r.words++; err != nil || r.words > maxWords {
+			if r.words++; err != nil || r.full() {
 				r.words = maxWords + 1
 				break
 			}
@@ -88,8 +88,13 @@ func (r *reader) word(word *syntax.Word, dirs folders) (w Word) {
 		}
 	}
 	w.Text = text.String()
+	r.expanded += len(w.Text)
 	if wild && !w.Unknown && w.Text != "[" {
 		r.match(word, dirs, &w)
+		// Before bash 5.2, such a pattern also matches "..".
+		for _, start := range []string{"/.*", "/.?", "/.["} {
+			w.Unknown = w.Unknown || strings.Contains("/"+w.Text, start)
+		}
 	}
 	return w
 }
@@ -131,6 +136,7 @@ func (r *reader) document(body *syntax.Word) (w Word) {
 		}
 	}
 	w.Text = text.String()
+	r.expanded += len(w.Text)
 	return w
 }
 
