@@ -10,8 +10,8 @@ const MEANINGS: Record<Mode, string> = {
   manual: "you approve every command and every change",
   write: "like manual, but files in the project change freely",
   assisted: "safe commands run, and you are asked about the rest",
-  auto: "the model must rework or justify a risky command before you are asked",
-  bypass: "everything runs, unconfined, except what your entries and the floor stop",
+  auto: "the model must first rework or justify what is risky",
+  bypass: "only your entries and the floor stop anything",
 };
 
 export async function approvals(g: Glrs, gate: Gate, args: string): Promise<void> {

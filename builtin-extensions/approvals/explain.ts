@@ -9,6 +9,8 @@ const USAGE =
   'Usage: glrs approvals explain "COMMAND"\n' +
   "       glrs approvals explain --json   (reads one JSON string a line, and answers each with a line)";
 const USAGE_ERROR = 2;
+/** How long a list of commands may hold up the event loop. */
+const BUSY_MS = 100;
 
 export async function explain(g: Glrs, gate: Gate, [action, ...words]: string[]): Promise<void> {
   const command = (words[0] === "--" ? words.slice(1) : words).join(" ");
@@ -21,14 +23,17 @@ export async function explain(g: Glrs, gate: Gate, [action, ...words]: string[])
   const judge = (text: string) =>
     gate.judge({ name: "bash", input: { command: text }, access: "write" });
   if (command === "--json") {
-    for (const line of (await g.stdin()).split("\n")) {
+    const lines = (await g.stdin()).split("\n");
+    let yielded = Date.now();
+    for (const line of lines) {
       if (line.trim() === "") continue;
       const { stage, action, reason, confined, preflight } = judge(commandIn(line)).decision;
       g.print(
         g.reveal(JSON.stringify({ stage, action, reason, confined, preflight: preflight?.kind })),
       );
-      // A long list must not hold up the loop.
+      if (Date.now() - yielded < BUSY_MS) continue;
       await new Promise((resolve) => setImmediate(resolve));
+      yielded = Date.now();
     }
     return;
   }

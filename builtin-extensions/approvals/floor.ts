@@ -102,8 +102,7 @@ function check(part: Part, site: Site): Hardline | undefined {
     case "init":
     case "telinit":
     case "systemctl":
-      return args.some((arg) => /^(poweroff|reboot|halt|kexec)$/.test(arg)) ||
-        /^[06]$/.test(args[0])
+      return /^(poweroff|reboot|halt|kexec|0|6)$/.test(args.find((arg) => arg[0] !== "-") ?? "")
         ? stops
         : undefined;
     default:
@@ -112,9 +111,9 @@ function check(part: Part, site: Site): Hardline | undefined {
 }
 
 /** Whether an operand is the root, home or a system folder, or all that is in one. */
-function namesSystem({ args, dirs }: Part, { home, resolve }: Site): boolean {
+function namesSystem({ args, words, dirs }: Part, { home, resolve }: Site): boolean {
   const vital = (path?: string) => path !== undefined && (SYSTEM.test(path) || path === home);
-  return args.some((arg) => {
+  return [...args, ...words.flatMap((word) => word.matches ?? [])].some((arg) => {
     if (arg === "" || arg[0] === "-") return false;
     const folder = arg
       .replace(/^(~|\$HOME|\$\{HOME(:?\?[^}]*)?\})(?=\/|$)/, () => home)

@@ -44,7 +44,7 @@ export class Gate {
     maxConsecutive: 3,
     maxBeforeHuman: 9,
   };
-  private site: Site;
+  readonly site: Site;
   private loading?: Promise<void>;
   private hearing?: Hearing;
 
@@ -56,7 +56,7 @@ export class Gate {
     this.site = survey(g);
   }
 
-  /** Each turn reads the grants afresh, as the conversation may be another by now. */
+  /** Each turn reads the grants afresh, as another glrs may have saved some. */
   beginTurn(): void {
     this.loading = undefined;
     this.personInvolved();

@@ -51,7 +51,7 @@ export class Hearing {
     ];
     const rounds = negotiable ? this.refused : undefined;
     record.rating = await this.rater.rate(
-      { subject, action, notes, rounds, justification },
+      { subject, site: this.gate.site, action, notes, rounds, justification },
       signal,
     );
     const { verdict } = record.rating;

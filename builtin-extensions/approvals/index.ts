@@ -18,6 +18,11 @@ export default (g: Glrs): void => {
   g.guard((call, signal) =>
     gate ? gate.guard(call, signal) : open().then((it) => it.guard(call, signal)),
   );
+  for (const event of ["session_erase", "session_switch"] as const) {
+    g.on(event, () => {
+      gate = undefined;
+    });
+  }
   g.on("turn_start", () => gate?.beginTurn());
 
   g.flag("approvals", {

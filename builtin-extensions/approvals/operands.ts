@@ -27,6 +27,11 @@ export function touchesOf(part: Part, site: Site): Touch[] {
       for (const path of word.matches ?? [word.text]) add(path, kind === "write");
   }
   if (!part.transparent && !TEXT_ONLY.has(part.program)) operands(part, site, add);
+  else for (const word of part.words) for (const path of word.matches ?? []) add(path, false);
+  // Between two folders, diff follows the links that they hold.
+  for (const touch of part.program === "diff" ? touches : []) {
+    if (touch.zone === "project" && site.isFolder(touch.path)) touch.zone = "scratch";
+  }
   if (part.program === "git" && setsGitConfig(part.args)) add(`${site.root}/.git/config`, true);
   if (part.program === "cd" && part.args.length === 0) add(site.home, false);
   // What is removed or moved takes along the protected paths below it.
@@ -62,7 +67,7 @@ function operands(part: Part, site: Site, add: (given: string, writes: boolean) 
       return;
     }
     if (!option) pattern = false;
-    if (isText(program, args[i - 1])) return;
+    if (options && isText(part, i)) return;
     // The value in --file=x or of=x.
     const value = option || !certain ? arg.slice(arg.indexOf("=") + 1) : arg;
     if (option && value === arg) return;
@@ -70,20 +75,21 @@ function operands(part: Part, site: Site, add: (given: string, writes: boolean) 
       (!option && (changesAll || (changesLast && i === args.length - 1))) ||
       (program === "dd" && arg.startsWith("of="));
     for (const path of words[i + 1].matches ?? [value]) {
-      if (certain ? path !== "" && !/[^/]{256}/.test(path) : looksLikePath(path, site))
-        add(path, writes);
+      const named =
+        certain || (program === "git" && !isAbsolute(path)) || looksLikePath(path, site);
+      if (named && path !== "" && !(path.length > 255 && /[^/]{256}/.test(path))) add(path, writes);
     }
   });
 }
 
-/** Whether the argument after an option is a separator, a pattern or a message. */
-const isText = (program: string, option = ""): boolean =>
-  (program === "cut" && option === "-d") ||
-  (program === "find" && /^-i?(name|path|regex)$/.test(option)) ||
-  (program === "git" && /^-a?m$/.test(option));
+/** Whether an argument is a separator, a pattern or a message. */
+const isText = ({ program, args }: Part, at: number): boolean =>
+  (program === "cut" && args[at - 1] === "-d" && args[at].length === 1) ||
+  (program === "find" && /^-i?(name|path|regex)$/.test(args[at - 1])) ||
+  (program === "git" && args[0] === "commit" && /^-a?m$/.test(args[at - 1]));
 
 function looksLikePath(text: string, { root, home }: Site): boolean {
-  if (!isAbsolute(text)) return text !== "" && text.length < 256 && !/\s|:\/\//.test(text);
+  if (!isAbsolute(text)) return text.length < 256 && !/\s|:\/\//.test(text);
   const top = text.split("/", 2).join("/");
   return TOP_FOLDER.test(text) || inside(root, top) || inside(home, top);
 }

@@ -14,7 +14,9 @@ export interface Part extends ShellCommand {
 export type Parse = (text: string, cwd?: string) => ShellScript;
 
 const MAX_DEPTH = 8;
-const MAX_PARTS = 2000;
+const MAX_SHELLS = 100;
+/** Counts each word, and each file that a wildcard stands for, once for each folder that it may run in. */
+const MAX_WORDS = 5000;
 
 /** Programs that run their arguments, each with the options that take a value. */
 const WRAPPERS = new Map(
@@ -42,7 +44,8 @@ const WRAPPERS = new Map(
 );
 /** Wrappers whose first operand is their own. */
 const TAKES_OPERAND = ["chrt", "flock", "taskset", "timeout"];
-const TRANSPARENT = /^(command|env|nohup|nice( -n ?\d+)?|timeout [\d.]+[smh]?|time|(ba)?sh -e?c)$/;
+/** Wrappers that add nothing. Not sh, which may read a script otherwise than bash does. */
+const TRANSPARENT = /^(command|env|nohup|nice( -n ?\d+)?|timeout [\d.]+[smh]?|time|bash -e?c)$/;
 const SHELLS = ["bash", "sh", "zsh", "dash", "ksh", "ash", "su"];
 const SUPPLIED: ShellWord = { text: "{}", unknown: true };
 
@@ -50,8 +53,10 @@ const SUPPLIED: ShellWord = { text: "{}", unknown: true };
 export function split(text: string, parse: Parse): { parts: Part[]; problem?: string } {
   const parts: Part[] = [];
   let problem: string | undefined;
+  let [words, shells] = [0, 0];
 
   const read = (script: string, depth: number, outer?: Part): void => {
+    if (++shells > MAX_SHELLS) throw new Error(`it starts more than ${MAX_SHELLS} shells`);
     const parsed = parse(script, outer?.dirs[0]);
     problem ??= parsed.problem;
     const commands = parsed.problem ? [...parsed.commands, ...guess(script)] : parsed.commands;
@@ -68,11 +73,11 @@ export function split(text: string, parse: Parse): { parts: Part[]; problem?: st
     part.program = !first || first.unknown ? "" : nameOf(first.matches?.[0] ?? first.text);
     part.args = part.words.slice(1).map((word) => word.text);
     part.outer = outer;
-    if (parts.push(part) > MAX_PARTS || depth > MAX_DEPTH) {
-      throw new Error(
-        `it has more than ${MAX_PARTS} commands, or nests more than ${MAX_DEPTH} deep`,
-      );
-    }
+    parts.push(part);
+    const named = [...part.words, ...(part.redirects ?? []).map(({ word }) => word)];
+    for (const { matches } of named) words += (matches?.length ?? 1) * (part.dirs.length || 1);
+    if (words > MAX_WORDS) throw new Error(`it names more than ${MAX_WORDS} words and files`);
+    if (depth > MAX_DEPTH) throw new Error(`its commands nest more than ${MAX_DEPTH} deep`);
     const script = scriptOf(part);
     const inner = script ? [] : wrapped(part);
     if (script) read(script.map((word) => word.text).join(" "), depth + 1, part);
@@ -114,12 +119,17 @@ function commandAt(program: string, args: string[]): number {
 /** The commands that a part runs from among its own arguments. */
 function wrapped({ program, args, words, dirs, pipeline }: Part): ShellCommand[] {
   if (program === "find") {
-    return args.flatMap((arg, at) => {
-      if (!/^-(exec|ok)(dir)?$/.test(arg)) return [];
-      const end = args.findIndex((it, i) => i > at && (it === ";" || it === "+"));
-      const run = words.slice(at + 2, end < 0 ? undefined : end + 1);
-      return { words: run.map((word) => (word.text === "{}" ? SUPPLIED : word)), dirs, pipeline };
-    });
+    const commands: ShellCommand[] = [];
+    let run: ShellWord[] | undefined;
+    for (const word of words) {
+      if (word.text === ";" || word.text === "+") run = undefined;
+      else if (run) run.push(word.text === "{}" ? SUPPLIED : word);
+      else if (/^-(exec|ok)(dir)?$/.test(word.text)) {
+        run = [];
+        commands.push({ words: run, dirs, pipeline });
+      }
+    }
+    return commands;
   }
   if (!WRAPPERS.has(program) || (program === "command" && /^-[vV]$/.test(args[0]))) return [];
   const run = words.slice(commandAt(program, args) + 1);
@@ -134,8 +144,8 @@ function wrapped({ program, args, words, dirs, pipeline }: Part): ShellCommand[]
 function guess(text: string): ShellCommand[] {
   return text
     .replace(/["'\\]/g, "")
-    .split(/[;&|()`\n]+/, MAX_PARTS + 1)
-    .map((line) => line.split(/\s+/, 100).filter(Boolean))
+    .split(/[;&|()`\n]+/, MAX_WORDS + 1)
+    .map((line) => line.split(/\s+/, MAX_WORDS + 1).filter(Boolean))
     .filter((words) => words.length > 0)
     .map((words, i) => ({ words: words.map((it) => ({ text: it })), dirs: [], pipeline: -i - 1 }));
 }

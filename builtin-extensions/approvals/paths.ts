@@ -1,7 +1,8 @@
 // Where a path lies, once its links are resolved.
+import { existsSync } from "node:fs";
 import type { Glrs } from "glrs";
 
-/** `scratch` is outside the project and of no concern, such as a temporary file. */
+/** `scratch` needs no person, yet is not plainly the project's: a temporary file, say. */
 export type Zone = "project" | "scratch" | "outside" | "protected";
 
 /** A path that a call reads or writes. */
@@ -28,6 +29,7 @@ export interface Site {
   shared: string[];
   /** Follows links. It gives undefined where that fails. */
   resolve: (path: string) => string | undefined;
+  isFolder: (path: string) => boolean;
 }
 
 const CREDENTIALS =
@@ -36,6 +38,9 @@ const CREDENTIALS =
   ".cargo/credentials .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json " +
   ".cache/huggingface/token .codex/auth.json .claude/.credentials.json .local/share/keyrings " +
   "Library/Keychains";
+
+/** A longer path is not followed, and so counts as outside. */
+const MAX_PATH = 1024;
 
 const STEERING = /\/\.(git|glrs|agents)(\/|$)/i;
 const DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|fd\/[0-2])$/;
@@ -67,6 +72,7 @@ export function join(dir: string, path: string): string {
 
 export function survey(g: Glrs): Site {
   const resolve = (path: string): string | undefined => {
+    if (path.length > MAX_PATH) return undefined;
     try {
       return slashed(g.files.resolve(path));
     } catch (error) {
@@ -91,6 +97,7 @@ export function survey(g: Glrs): Site {
     guarded: both([...steering, config, agents, cache]),
     shared: both([agents, `${config}/skills`, `${config}/extensions`, cache]),
     resolve,
+    isFolder: (path) => existsSync(`${path}/.`),
   };
 }
 
@@ -108,7 +115,7 @@ export function touchArgument(site: Site, dir: string, given: string, writes: bo
   const named = join(dir, given);
   if (isDevice(named)) return { named, path: named, writes, zone: "scratch" };
   const [first, ...rest] = `${isAbsolute(given) ? "" : `${dir}/`}${given}`.split(/\/\.\.(?=\/|$)/);
-  let path = site.resolve(join("/", first));
+  let path = given.length > MAX_PATH ? undefined : site.resolve(join("/", first));
   for (const step of rest) path = path && site.resolve(join(path, `..${step}`));
   const touch = locate(site, named, path, writes);
   const scratch = touch.zone === "outside" && isAbsolute(given) && isTemporary(site, touch);

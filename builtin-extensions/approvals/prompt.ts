@@ -94,7 +94,8 @@ export async function describeCase(g: Glrs, about: Case): Promise<Line[]> {
   const lines = subject.shell ? numbered(g, subject.shell.command) : [];
   // A diff shows what a file holds, which is not for the log of an unattended run.
   if (!subject.shell && g.canAsk) lines.push(...(await inputOf(g, call, subject)));
-  lines.push(quoted("Why", reason));
+  // Of a long body, the full screen shows the start, and a plain terminal the end.
+  lines.splice(g.hasUI ? 0 : lines.length, 0, quoted("Why", reason));
   if (typeof call.input.justification === "string" && subject.shell) {
     lines.push(quoted("The model says", g.clip(call.input.justification, 500)));
   }
@@ -165,9 +166,8 @@ async function inputOf(g: Glrs, { name, input }: Call, { kind }: Subject): Promi
 function keeps(g: Glrs, { subject }: Case, { allow, deny }: Record<List, Entry[]>): Line[] {
   const entries = allow.length > 0 ? allow : deny;
   const label = allow.length > 0 ? "A lasting answer keeps" : "A lasting refusal keeps";
-  const text = subject.shell
-    ? `this exact command${allow.length > 0 ? `, to run ${allow[0].unconfined ? "unconfined" : "confined"}` : ""}`
-    : entries.map(show).join("; ");
+  const opened = allow[0]?.unconfined ? ", to run unconfined" : "";
+  const text = subject.shell ? `this exact command${opened}` : entries.map(show).join("; ");
   return [[{ text: `${label}: ${g.reveal(text)}`, tone: "muted" }]];
 }
 

@@ -1,6 +1,7 @@
 // The rater: one model call that says how dangerous an action is.
 import type { Glrs } from "glrs";
 import { isInterpreter } from "./hazards";
+import { type Site, touchArgument } from "./paths";
 import system from "./rater.md";
 import type { Settings } from "./settings";
 import type { Subject } from "./subject";
@@ -47,6 +48,7 @@ interface Negotiation {
 
 export interface Request {
   subject: Subject;
+  site: Site;
   /** The command, or the tool with its input. */
   action: string;
   notes: string[];
@@ -75,14 +77,15 @@ export class Rater {
   ) {}
 
   async rate(request: Request, signal: AbortSignal): Promise<Rating> {
-    const { action, notes, subject } = request;
+    const { action, notes, subject, site } = request;
     const bare = [
       tag(
+        this.g,
         subject.shell ? "command" : "tool_call",
         action.replaceAll(`${this.g.places.home}/`, "~/"),
       ),
-      ...(await this.scripts(subject)),
-      ...notes.map((note) => tag("note", line(note))),
+      ...(await this.scripts(subject, site)),
+      ...notes.map((note) => tag(this.g, "note", line(note))),
     ].join("\n");
     const negotiation = this.negotiation(request);
     const earlier = this.remembered.get(bare);
@@ -96,7 +99,7 @@ export class Rater {
       model: this.settings.rater ?? this.g.model()?.label ?? "",
       timeoutMs: this.settings.raterTimeoutMs,
       negotiable: request.rounds !== undefined,
-      prompt: { system, user: [bare, ...context(negotiation)].join("\n") },
+      prompt: { system, user: [bare, ...context(this.g, negotiation)].join("\n") },
       negotiation,
       verdict: {
         outcome: "unrated",
@@ -149,10 +152,15 @@ export class Rater {
   }
 
   /** The scripts that a command runs by name, since its own text says little of what they do. */
-  private async scripts({ shell }: Subject): Promise<string[]> {
-    const paths = (shell?.steps ?? []).flatMap((step) => {
-      const script = isInterpreter(step.program) ? step.touches[0] : step.executable;
-      return script && (script.zone === "project" || script.zone === "scratch") ? script.path : [];
+  private async scripts({ shell }: Subject, site: Site): Promise<string[]> {
+    const paths = (shell?.steps ?? []).flatMap(({ program, args, words, dirs }) => {
+      const named = isInterpreter(program)
+        ? args.find((arg) => arg[0] !== "-")
+        : program && words[0].text !== program && words[0].text;
+      if (!named || dirs.length === 0) return [];
+      const { path, zone } = touchArgument(site, dirs[0], named, false);
+      // `source .env` must not send the project's secrets to a model.
+      return (zone === "project" || zone === "scratch") && !/\.env[^/]*$/i.test(path) ? path : [];
     });
     const shown: string[] = [];
     for (const path of [...new Set(paths)].slice(0, MAX_SCRIPTS)) {
@@ -167,6 +175,7 @@ export class Rater {
       const cut = excerpt.more || excerpt.cuts.length > 0 ? ["[the rest is not shown]"] : [];
       shown.push(
         tag(
+          this.g,
           "script",
           [`${path.replace(`${this.g.root}/`, "")}:`, ...excerpt.lines, ...cut].join("\n"),
         ),
@@ -208,25 +217,32 @@ export class Rater {
   }
 }
 
-function context({ justification, priorRounds, userMessages }: Negotiation): string[] {
+function context(g: Glrs, { justification, priorRounds, userMessages }: Negotiation): string[] {
   return [
-    ...(justification ? [tag("justification", line(justification))] : []),
+    ...(justification ? [tag(g, "justification", line(justification))] : []),
     ...priorRounds.map(({ command, justification, outcome, reason }) =>
-      tag("earlier_round", line(JSON.stringify({ outcome, reason, justification, command }))),
+      tag(g, "earlier_round", line(JSON.stringify({ outcome, reason, justification, command }))),
     ),
-    ...userMessages.map((message) => tag("user_message", message)),
+    ...userMessages.map((message) => tag(g, "user_message", message)),
   ];
 }
 
 const line = (text: string): string => text.slice(0, MAX_CONTEXT_CHARS).replace(/\s+/g, " ").trim();
 
-const INVISIBLE = /(?![\t\n])[\p{Cc}\p{Cf}]|[\ufe00-\ufe0f]/gu;
 const OWN_TAG =
-  /<(?=\s*\/?\s*(command|tool_call|script|note|justification|earlier_round|user_message)\b)/gi;
+  /^\s*\/?\s*(command|tool_call|script|note|justification|earlier_round|user_message)\b/i;
 
-/** Wraps untrusted text so that it cannot close its tag or open another. */
-const tag = (name: string, text: string): string =>
-  `<${name}>\n${text.normalize("NFKC").replace(INVISIBLE, "").replace(OWN_TAG, "&lt;")}\n</${name}>`;
+/**
+ * Wraps untrusted text so that it cannot close its tag or open another, even with look-alike
+ * characters. The rest is not normalised, since a look-alike of a quote is no quote to bash.
+ */
+function tag(g: Glrs, name: string, untrusted: string): string {
+  const text = g.reveal(untrusted);
+  const defused = text.replace(/[<＜﹤]/g, (bracket, at: number) =>
+    OWN_TAG.test(text.slice(at + 1, at + 200).normalize("NFKC")) ? "&lt;" : bracket,
+  );
+  return `<${name}>\n${defused}\n</${name}>`;
+}
 
 /**
  * Reads the one JSON object of an answer. An answer with several is unreadable: one of them may be

@@ -1,5 +1,6 @@
 // The read-only list: commands that plainly change nothing and run nothing else.
 import type { Part } from "./parts";
+import { inside } from "./paths";
 
 /** Programs whose arguments are never files. */
 export const TEXT_ONLY = new Set(
@@ -34,15 +35,15 @@ const RISKY = new Map(
     du: "^-[^-]*[LX]|^--(der|f|exclude-f)",
     sort: "^-[^-]*[oT]|^--(o|co|t|f|random-so)",
     diff: "^-[^-]*[rlX]|^--(rec|pa|exclude-f)",
-    "od hexdump": "^-[^-]*f.",
+    hexdump: "^-[^-]*f|^--f",
     "md5sum sha1sum sha256sum shasum": "^-[^-]*c|^--c",
     "test [": "^-[vR]",
-    printf: "^-v",
+    printf: "^-v|%[^a-zA-Z]*[hjlLtz]*n",
     date: "^(?!\\+|-u$|-R$|-I)",
     jq: "^-[^-]*[fL]|^--(from|run|lib)|env|ENV|import|include",
     sed: "^-(?![nEr]+$)",
     awk: "^-(?!F)",
-    git: "^-c$|^-[^-]*O|^--(ou|ext-|op|no-i|textc|filters|help|exec|config-env|upload|receive)",
+    git: "^-c$|^-[^-]*(O|[fSX].)|^--(ou|ext-|op|no-i|textc|filters|help|exec|config-env|upload|receive)",
   }).flatMap(([programs, source]) => programs.split(" ").map((name) => [name, source] as const)),
 );
 const compiled = new Map<string, RegExp>();
@@ -93,6 +94,9 @@ export function onlyReads(part: Part, root: string): boolean {
   if (!isReader(program) || riskyArguments(part).length > 0) return false;
   const operands = words.slice(1).filter(({ text }) => text[0] !== "-" || text === "-");
   switch (program) {
+    case "cd":
+      // Behind a wrapper, the parser does not follow it.
+      return !part.outer;
     case "uniq":
       // A second operand is where it writes.
       return (
@@ -108,7 +112,8 @@ export function onlyReads(part: Part, root: string): boolean {
       // Below the root there may be another repository, whose config names programs to run.
       const rest = args[0] === "--no-pager" ? args.slice(1) : args;
       const listed = GIT_READS.has(rest[0]) || GIT_LISTINGS.test(rest.join(" "));
-      return listed && dirs.every((dir) => dir === root);
+      const stays = args.every((arg) => !/^(--[^=]*=)?\//.test(arg) || inside(arg, root));
+      return listed && stays && dirs.every((dir) => dir === root);
     }
     default:
       return true;

@@ -2,7 +2,7 @@
 import type { GuardedCall } from "glrs";
 import { touchesOf } from "./operands";
 import { type Parse, type Part, split } from "./parts";
-import { type Site, type Touch, touchArgument, touchFile } from "./paths";
+import { type Site, type Touch, touchFile } from "./paths";
 import type { Hint, Hints } from "./settings";
 
 export type Call = Pick<GuardedCall, "name" | "input" | "access" | "meta">;
@@ -31,8 +31,6 @@ export interface Shell {
 
 export interface Step extends Part {
   touches: Touch[];
-  /** The file that it runs, if it names one by its path. */
-  executable?: Touch;
 }
 
 export interface Surroundings {
@@ -44,7 +42,6 @@ export interface Surroundings {
 }
 
 const FILE_TOOLS = ["read", "grep", "glob", "write", "edit"];
-const MAX_NAMED = 10_000;
 
 /** What is assumed of a tool that says nothing, or is not believed. */
 const WORST: Hints = {
@@ -85,16 +82,9 @@ function shellOf(
 ): Shell {
   try {
     const { parts, problem } = split(command, parse);
-    let named = 0;
-    const steps = parts.map((part) => {
-      for (const word of part.words) named += word.matches?.length ?? 1;
-      if (named > MAX_NAMED) throw new Error(`it names more than ${MAX_NAMED} words and files`);
-      const step: Step = Object.assign(part, { touches: paths ? touchesOf(part, site) : [] });
-      if (paths && part.words[0]?.text.includes("/") && part.dirs.length > 0) {
-        step.executable = touchArgument(site, part.dirs[0], part.words[0].text, false);
-      }
-      return step;
-    });
+    const steps = parts.map((part) =>
+      Object.assign(part, { touches: paths ? touchesOf(part, site) : [] }),
+    );
     return { command, steps, problem, wantsUnconfined };
   } catch (error) {
     return { command, steps: [], excess: (error as Error).message, wantsUnconfined };
