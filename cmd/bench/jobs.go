@@ -51,6 +51,7 @@ func jobs() []job {
 			run: shellSteps(200, true), figures: []figure{wall}},
 		{name: "confinement", title: "Approvals and confinement, as an ordinary user", only: []string{"glrs"}, slow: true,
 			run: confinementCost, figures: []figure{perCommand}},
+		{name: "decision", title: "Approval decision, no rater", only: []string{"glrs"}, run: decisions, figures: []figure{perDecision}},
 		{name: "long-turn", title: "2,000 shell steps", only: []string{"glrs"}, slow: true,
 			run: shellSteps(2000, false), figures: []figure{wall, cpu, memory}},
 		{name: "context", title: "200 shell steps, each through a `context` handler", only: []string{"glrs"}, slow: true,

@@ -24,6 +24,7 @@ var (
 	wholeReload = figure{"`/reload`", "ms"}
 	requestSize = figure{"first request", "B"}
 	perCommand  = figure{"added to each command", "ms"}
+	perDecision = figure{"each", "µs"}
 	diskSize    = figure{"size", "MiB"}
 )
 
