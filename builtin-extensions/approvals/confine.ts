@@ -1,5 +1,5 @@
 // What a command may reach when no person has looked at it. docs/confinement.md describes it.
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import type { Confine, Finding, Glrs } from "glrs";
 import { inside, type Site } from "./paths";
 import { repository } from "./repository";
@@ -64,10 +64,28 @@ function survey(g: Glrs, site: Site): Lists {
     write: [...(broad ? [] : [root]), ...site.temp, ...caches],
     // These may lie inside a temporary folder.
     readOnly: [broad ? root : home, ...guarded.filter((path) => !own(path))],
-    protect: guarded.filter(own).map((path) => `${path}/`),
+    protect: [...guarded.filter(own).map((path) => `${path}/`), ...programs(g, site)],
     hide: [...site.secret, ...personal, ...SYSTEM],
     env: Object.fromEntries(caches.flatMap((dir) => CACHES.map((it) => [it, `${dir}/${it}`]))),
   };
+}
+
+/**
+ * glrs runs git and bash unconfined, by name, so a folder on PATH must not gain either. Where all of
+ * the folder cannot be held read-only, those names are watched.
+ */
+function programs(g: Glrs, { root, temp, resolve }: Site): string[] {
+  const writable = [root, ...temp];
+  return (process.env.PATH ?? "")
+    .split(":")
+    .filter((dir) => dir[0] === "/")
+    .map((dir) => resolve(dir) ?? dir)
+    .filter((dir) => writable.some((it) => inside(dir, it)))
+    .flatMap((dir) =>
+      !writable.includes(dir) && existsSync(dir) && g.shell.confinement().tier === "full"
+        ? [dir]
+        : [`${dir}/git`, `${dir}/bash`],
+    );
 }
 
 /** Makes the folder for this project's caches. Without one, the command runs all the same. */

@@ -25,7 +25,8 @@ function sharedFolder(root: string): string | undefined {
   const git = join(root, named);
   const linked = /\/worktrees\/[^/]+$/.exec(git);
   if (linked && join(git, read(`${git}/gitdir`)) === `${root}/.git`) {
-    return git.slice(0, linked.index);
+    const common = git.slice(0, linked.index);
+    return existsSync(`${common}/objects`) ? common : undefined;
   }
   const trees = values(read(`${git}/config`), "worktree");
   return !inside(root, git) && trees.some((it) => join(git, it) === root) ? git : undefined;

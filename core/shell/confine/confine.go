@@ -33,6 +33,9 @@ const (
 // ceiling names the variable by which the user holds confinement to a lower tier.
 const ceiling = "GLRS_CONFINEMENT"
 
+// maxHidden bounds the mounts or rules that one command takes.
+const maxHidden = 2000
+
 // A Box confines the commands of one conversation. The zero value is ready for use.
 type Box struct {
 	mu     sync.Mutex
@@ -109,6 +112,10 @@ func (b *Box) Start(policy Policy, cmd *exec.Cmd, stdout, stderr *os.File) (*Com
 			return nil, &Error{err.Error()}
 		}
 	}
+	if len(policy.Hide) > maxHidden {
+		return nil, &Error{fmt.Sprintf("more than %d paths are to be hidden from it: deny folders in place of their files", maxHidden)}
+	}
+	_ = os.Mkdir(b.setup.Temp, 0o700) // In case it has been cleared away.
 	plan := policy.plan(b.setup.Temp)
 	before, err := b.watch.record(&plan, b.tier)
 	if err != nil {

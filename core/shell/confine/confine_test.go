@@ -112,8 +112,14 @@ func TestProtectedPaths(t *testing.T) {
 		must(s, os.Rename(s.project+"/.git/config.lock", s.project+"/.git/config"))
 		s.run(`echo x >> .git/config`)
 		s.intact("project/.git/config")
+		s.write("project/.agents/later", "")
+		s.works(`rm -rf "$TMPDIR"; cat .agents/later`)
+		s.works(`mktemp`)
+		must(s, os.Remove(s.project+"/.agents/later"))
 		s.box.Close()
-		s.absent("project/.agents")
+		if s.tier == confine.Full {
+			s.absent("project/.agents")
+		}
 	})
 }
 
@@ -230,6 +236,7 @@ func TestStopping(t *testing.T) {
 		for want, change := range map[string]func(*shell.Command){
 			"no such directory": func(c *shell.Command) { c.Dir += "/gone" },
 			"too long":          func(c *shell.Command) { c.Script = strings.Repeat(" ", 4<<20) },
+			"2000 paths":        func(c *shell.Command) { c.Policy.Hide = make([]string, 2001) },
 			"NUL":               func(c *shell.Command) { c.Script = "echo \x00" },
 		} {
 			c := s.command(`true`)

@@ -37,7 +37,11 @@ func startKeeper(setup keeper.Setup) (*link, error) {
 	_ = theirs.Close()
 	if err != nil {
 		_ = ours.Close()
-		return nil, fmt.Errorf("the system refuses to isolate a process: %w", errors.Unwrap(err))
+		where := ""
+		if setup.Namespaces {
+			where = " in a user namespace"
+		}
+		return nil, fmt.Errorf("%s cannot start%s: %w", keeper.Name, where, errors.Unwrap(err))
 	}
 	go cmd.Wait() //nolint:errcheck // The socket tells when it has gone.
 

@@ -57,6 +57,7 @@ func mountPlan(plan *Plan) error {
 	}{
 		{slices.Concat(plan.Write, plan.pins(), []string{"/dev/shm"}), func(path string) (int, error) { return copyTree(path, 0) }},
 		{restricted, func(path string) (int, error) { return copyTree(path, unix.MOUNT_ATTR_RDONLY) }},
+		{slices.DeleteFunc(slices.Clone(plan.Reserve), inUse), standIn},
 		{plan.Hide, blank},
 	} {
 		for _, path := range kind.paths {
@@ -119,45 +120,17 @@ func blank(path string) (int, error) {
 	if !info.IsDir() {
 		return copyTree(os.DevNull, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
 	}
+	return emptyTree("0", unix.MOUNT_ATTR_RDONLY)
+}
+
+func emptyTree(mode string, attributes int) (int, error) {
 	empty, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return 0, err
 	}
 	defer unix.Close(empty)
-	if err := errors.Join(unix.FsconfigSetString(empty, "mode", "0"), unix.FsconfigCreate(empty)); err != nil {
+	if err := errors.Join(unix.FsconfigSetString(empty, "mode", mode), unix.FsconfigCreate(empty)); err != nil {
 		return 0, err
 	}
-	return unix.Fsmount(empty, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_RDONLY)
-}
-
-// reservations are empty folders that stand in for protected ones, since only
-// what exists can be mounted on. The sticky bit tells them from the user's own,
-// and each keeper that relies on one holds a shared lock on it.
-type reservations map[string]*os.File
-
-func (r *reservations) add(paths []string) {
-	if *r == nil {
-		*r = reservations{}
-	}
-	for _, path := range paths {
-		if made := unix.Mkdir(path, unix.S_ISVTX|0o777) == nil; !made && (*r)[path] != nil {
-			continue
-		}
-		if info, err := os.Lstat(path); err != nil || !info.IsDir() || info.Mode()&os.ModeSticky == 0 {
-			continue
-		}
-		if folder, err := os.Open(path); err == nil {
-			_ = unix.Flock(int(folder.Fd()), unix.LOCK_SH|unix.LOCK_NB)
-			(*r)[path] = folder
-		}
-	}
-}
-
-// release removes those that are still empty, and that no other keeper holds.
-func (r *reservations) release() {
-	for path, folder := range *r {
-		if unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {
-			_ = unix.Rmdir(path)
-		}
-	}
+	return unix.Fsmount(empty, unix.FSMOUNT_CLOEXEC, attributes)
 }

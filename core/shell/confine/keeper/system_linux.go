@@ -38,7 +38,7 @@ func (k *keeper) start(request *Request, streams []*os.File) (pid int, err error
 		k.reserved.add(plan.Reserve)
 	}
 	rules := k.rules(plan)
-	if stamp := stampOf(plan, rules.split()); stamp != k.stamp {
+	if stamp := stampOf(plan, append(rules.split(), plan.Reserve...)); stamp != k.stamp {
 		k.replaceThread()
 		if err := k.onThread(func() error { return k.restrict(plan, rules) }); err != nil {
 			return 0, err
