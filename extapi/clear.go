@@ -71,5 +71,5 @@ func (s *suite) erase(ctx context.Context) error {
 	h.lastCall.Store(nil)
 	debuglog.Reset()
 	h.Agent.Switch(log)
-	return h.Prompts.Forget(log.ID)
+	return errors.Join(h.Sessions().Unlist(log.ID), h.Prompts.Forget(log.ID))
 }

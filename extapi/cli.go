@@ -2,6 +2,7 @@ package extapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,21 @@ func cliMembers() group {
 			return nil
 		}),
 		"flag": method(func(c call) any {
-			c.suite.flags.claim(c, FlagSpec{entryOf(c, "--"), c.arg(1, "spec").field("boolean").truthy()})
+			spec := c.arg(1, "spec")
+			short := spec.field("short").strOr("")
+			if len(short) > 1 || strings.ContainsFunc(short, func(r rune) bool { return !unicode.IsLetter(r) }) {
+				spec.field("short").mustBe("one letter")
+			}
+			c.suite.flags.claim(c, FlagSpec{entryOf(c, "--"), spec.field("boolean").truthy(), short})
+			return nil
+		}),
+		"relaunch": method(func(c call) any {
+			if c.host.options.Mode != CLI {
+				c.check(errors.New("it works only in a subcommand"))
+			}
+			var args []string
+			c.arg(0, "args").decode(&args)
+			c.host.sequel.Store(&args)
 			return nil
 		}),
 		"stdin": method(func(c call) any {
@@ -61,16 +76,24 @@ func entryOf(c call, prefix string) entry {
 // A Subcommand is a word after `glrs` that an extension answers to.
 type Subcommand struct{ entry }
 
-// Run hands extensions their flags, and runs the subcommand to its end.
+// Run hands extensions their flags, and runs the subcommand to its end. One
+// that throws after it has set the exit status to 2 was used wrongly.
 func (s Subcommand) Run(ctx context.Context, flags []Flag, args []string) error {
 	if err := s.run.ext.suite.runFlags(ctx, flags, nil); err != nil {
 		return err
 	}
 	if err := s.run.await(ctx, nil, append([]string{}, args...)); err != nil {
-		return fmt.Errorf("%s: %w", s.Name, err)
+		err = fmt.Errorf("%s: %w", s.Name, s.run.ext.forUser(err))
+		if s.run.ext.host.ExitCode() == 2 {
+			return &UsageError{err}
+		}
+		return err
 	}
 	return nil
 }
+
+// Sequel returns the arguments with which a subcommand wants glrs to run next, if it does.
+func (h *Host) Sequel() *[]string { return h.sequel.Load() }
 
 // Subcommands lists what extensions have added to the command line.
 func (h *Host) Subcommands() []Subcommand { return h.suite().subcommands.winners() }
@@ -80,6 +103,8 @@ type FlagSpec struct {
 	entry
 	// Boolean says that the next word is not the flag's value.
 	Boolean bool
+	// Short is a letter that stands for the flag after one dash, or "".
+	Short string
 }
 
 // A Flag is one that the user gave.
@@ -100,7 +125,7 @@ func (s *suite) runFlags(ctx context.Context, flags []Flag, only *extension) err
 			continue
 		}
 		if err := specs[at].value.run.patiently(ctx, nil, flag.Value); err != nil {
-			return &UsageError{fmt.Errorf("--%s: %w", flag.Name, err)}
+			return &UsageError{fmt.Errorf("--%s: %w", flag.Name, specs[at].ext.forUser(err))}
 		}
 	}
 	return nil

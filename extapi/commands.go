@@ -94,13 +94,18 @@ func (h *Host) runCommand(ctx context.Context, name, args string) error {
 		return fmt.Errorf("/%s has to wait until the turn ends", name)
 	}
 	if err := found.value.run.await(ctx, nil, args); err != nil {
-		// A position helps the author of a command, and nobody who mistyped one of ours.
-		if thrown, ok := errors.AsType[*runtime.Error](err); ok && found.ext.firstParty() {
-			err = errors.New(thrown.Message)
-		}
-		return fmt.Errorf("/%s failed: %w", name, err)
+		return fmt.Errorf("/%s failed: %w", name, found.ext.forUser(err))
 	}
 	return nil
+}
+
+// forUser words what a command or a flag threw. A position helps its author, and
+// nobody who mistyped one of ours.
+func (e *extension) forUser(err error) error {
+	if thrown, ok := errors.AsType[*runtime.Error](err); ok && e.firstParty() {
+		return errors.New(thrown.Message)
+	}
+	return err
 }
 
 // hear queues a typed message, unless an input handler swallows it.

@@ -24,8 +24,6 @@ const (
 	compacting = "compacting"
 	// defaultKeep is in tokens.
 	defaultKeep = 20_000
-	summaryOpen = "<earlier-conversation>\n"
-	summaryEnd  = "\n</earlier-conversation>\n\nThat sums up the conversation so far. Carry on from it."
 )
 
 var (
@@ -112,8 +110,8 @@ func (j *compaction) fold(ctx context.Context) (dropped, kept int, err error) {
 	if err := j.summarise(ctx, history[:cut], history[cut:]); err != nil {
 		return 0, 0, err
 	}
-	e := &session.Entry{Type: session.Compacted, Dropped: cut, Typed: j.summary, Shrunk: j.shrunk}
-	e.Text = summaryOpen + j.summary + summaryEnd
+	e := session.Folded(j.summary, cut)
+	e.Shrunk = j.shrunk
 	j.host.Agent.Record(e)
 	return cut, len(history) - cut, nil
 }
@@ -124,12 +122,13 @@ func (j *compaction) cut(ctx context.Context, history []*model.Message) (cut int
 		return cutAtTurn(history, j.keep), nil
 	}
 	type sized struct {
-		Role   model.Role `json:"role"`
-		Tokens int        `json:"tokens"`
+		Role    model.Role `json:"role"`
+		Tokens  int        `json:"tokens"`
+		Summary bool       `json:"summary,omitempty"`
 	}
 	outline := make([]sized, len(history))
 	for i, m := range history {
-		outline[i] = sized{m.Role, m.Tokens()}
+		outline[i] = sized{m.Role, m.Tokens(), i == 0 && session.OpensWithSummary(history)}
 	}
 	err = j.chooseCut.patiently(ctx, func(result arg) { cut = min(max(result.integer(), 0), len(history)) }, outline)
 	for cut > 0 && cut < len(history) && history[cut].Role == model.ToolResult {
@@ -142,7 +141,7 @@ func (j *compaction) cut(ctx context.Context, history []*model.Message) (cut int
 // or failing that at the newest of all. An earlier summary alone is not worth folding.
 func cutAtTurn(history []*model.Message, keep int) int {
 	first, newest, tokens := 1, 0, 0
-	if len(history) > 0 && strings.HasPrefix(history[0].Text, summaryOpen) {
+	if session.OpensWithSummary(history) {
 		first = 2
 	}
 	for i := len(history) - 1; i >= first; i-- {

@@ -1,7 +1,6 @@
 package extapi
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -16,13 +15,6 @@ import (
 // diagnosticMembers read back what has happened.
 func diagnosticMembers() group {
 	return group{
-		"log": inSession(func(c call) any {
-			var types []session.Type
-			c.arg(0, "types").decodeIfGiven(&types)
-			return slices.DeleteFunc(append([]*session.Entry{}, c.host.Agent.Log().Entries()...), func(e *session.Entry) bool {
-				return types != nil && !slices.Contains(types, e.Type)
-			})
-		}),
 		"lastCall": inSession(func(c call) any {
 			if last := c.host.lastCall.Load(); last != nil {
 				return last.describe(c.suite)

@@ -23,6 +23,7 @@ const (
 	sessionShutdown
 	sessionEnd
 	sessionErase
+	sessionDelete
 	userInput
 	userBash
 	turnStart
@@ -59,6 +60,7 @@ var eventNames = [eventCount]string{
 	sessionShutdown:       "session_shutdown",
 	sessionEnd:            "session_end",
 	sessionErase:          "session_erase",
+	sessionDelete:         "session_delete",
 	userBash:              "user_bash",
 	userInput:             "input",
 	turnStart:             "turn_start",

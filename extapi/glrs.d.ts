@@ -107,7 +107,9 @@ export type Glrs = {
 
   session: () => SessionInfo;
   /** The stored conversations of every project, newest first. Works in a subcommand. */
-  sessions: () => StoredSession[];
+  sessions: (options?: { matching?: readonly string[]; limit?: number }) => StoredSession[];
+  /** Removes a stored session that nobody has open, and all that belongs to it. */
+  deleteSession: (id: string) => Promise<void>;
   /** Gives the session a title. */
   setSessionName: (title: string) => void;
   /** The messages that the model reads, without those of the running turn. */
@@ -125,7 +127,7 @@ export type Glrs = {
   /** As `clear`, and takes it off the screen and out of the session file and the prompt history. */
   erase: () => Promise<"cleared" | "busy">;
   /** The entries of the session's log, oldest first: all, or those of some types. */
-  log: (types?: readonly LogEntry["type"][]) => LogEntry[];
+  log: (types?: readonly LogEntry["type"][], options?: LogOptions) => LogEntry[];
   /** The latest step's model call, as it was sent. Null before the first. */
   lastCall: () => ModelCall | null;
   /** The process's last 1000 lines of diagnostics and `console` output. */
@@ -139,6 +141,8 @@ export type Glrs = {
 
   /** Shows text: in the transcript, on stderr under `-p`, on stdout under a subcommand. */
   print: (content: string | Line[], tone?: Tone) => void;
+  /** Shows text that stays in the log, with facts for programs. The model never sees it. */
+  notice: (text: string, about?: { type: string; data?: unknown }) => void;
   /** Asks for a choice or a text. Null if the user dismisses it, or nobody can be asked. */
   ask: (question: Question) => Promise<string | null>;
   /** Whether there is anybody to ask. Not under `-p`, a subcommand or piped input. */
@@ -182,6 +186,8 @@ export type Glrs = {
   cli: (name: string, spec: CliSpec) => void;
   /** Adds `--name`. It runs before `session_start`, and only if given. */
   flag: (name: string, spec: FlagSpec) => void;
+  /** Once this subcommand has ended, runs glrs with `args`, after the flags that it was given. */
+  relaunch: (args: readonly string[]) => void;
   /** What was piped to glrs, or "" from a terminal. */
   stdin: () => Promise<string>;
   /** Adds a row to `glrs doctor`. `check` runs only there, and a throw fails it. */
@@ -589,11 +595,13 @@ type Call = { id: string; name: string; input: Record<string, unknown> };
 export type Events = {
   /** Once any extension handles this, glrs starts only on "trusted". */
   project_trust: [{ root: string }, "trusted" | "denied" | "deferred"];
-  session_start: [{ root: string }, never];
+  session_start: [{ root: string; reason: "start" | "reload" }, never];
   session_shutdown: [{ root: string }, never];
   session_end: [{ root: string }, never];
   /** Before `g.erase`. Drop what quotes the conversation, and name the entry types to delete. */
   session_erase: [Record<string, never>, readonly string[]];
+  /** A stored session is about to go. Remove what you keep for it. Fires in a subcommand too. */
+  session_delete: [{ id: string; root: string }, never];
   /** A `!command`. Replace it, or cancel it with false. */
   user_bash: [{ command: string }, false | { command: string }];
   /** A typed message. Replace it, or swallow it with false. */
@@ -861,8 +869,11 @@ export type CompactOptions = {
   /** Leaves whole turns of at least this many tokens as they are. By default 20000. */
   keep?: number;
   /** In place of `keep`: how many messages to fold. Lowered if that parts a call from its result. */
-  cut?: (messages: { role: "user" | "assistant" | "tool"; tokens: number }[]) => number;
+  cut?: (messages: SizedMessage[]) => number;
 };
+
+/** `summary` marks what an earlier compaction left. */
+export type SizedMessage = { role: "user" | "assistant" | "tool"; tokens: number; summary?: true };
 
 /** The counts are of messages. */
 export type Compaction =
@@ -884,6 +895,16 @@ export type PendingCompaction = {
   signal: AbortSignal;
 };
 
+export type LogOptions = {
+  /** The id of a stored session to read in place of this one, as a subcommand must. */
+  session?: string;
+  /** The first index, and the one after the last. */
+  from?: number;
+  to?: number;
+  /** Words that an entry's text and calls must all have, in any letter case. */
+  matching?: readonly string[];
+};
+
 /** A line of the session file. A field that is empty is left out. */
 export type LogEntry = {
   type:
@@ -898,6 +919,8 @@ export type LogEntry = {
     | "usage"
     | "cleared"
     | "compacted";
+  /** Its place in the log, from 0. */
+  index: number;
   at: string;
   /** What the model reads or wrote. `typed` is the user's own part of it, if there is more. */
   text?: string;
@@ -1085,6 +1108,8 @@ export type CliSpec = { description: string; run: (args: string[]) => unknown };
 
 export type FlagSpec = {
   description: string;
+  /** A letter that stands for it after one dash. */
+  short?: string;
   /** Keeps the next word from being taken as the flag's value. */
   boolean?: boolean;
   /** `value` is "" for a bare flag. */

@@ -102,6 +102,7 @@ type Host struct {
 	lastCall atomic.Pointer[modelCall]
 	started  atomic.Bool
 	exitCode atomic.Int32
+	sequel   atomic.Pointer[[]string] // what g.relaunch was given
 
 	updating  chan struct{} // holds the one update of the extensions that is under way
 	updated   chan struct{} // wakes the watcher after one
@@ -137,7 +138,7 @@ func New(options Options) (*Host, error) {
 	}
 	h := &Host{
 		Places:   places,
-		Prompts:  prompts.Open(filepath.Join(places.Data, "prompts"), places.Root, options.NoSession),
+		Prompts:  prompts.Open(promptsIn(places), places.Root, options.NoSession),
 		options:  options,
 		trust:    openTrust(places),
 		compiler: runtime.NewCompiler(filepath.Join(places.Cache, "extensions")),
@@ -171,6 +172,8 @@ func New(options Options) (*Host, error) {
 func (h *Host) Sessions() session.Store {
 	return session.Store{Dir: filepath.Join(h.Places.Data, "sessions")}
 }
+
+func promptsIn(places config.Places) string { return filepath.Join(places.Data, "prompts") }
 
 func (h *Host) openLog() (log *session.Log, err error) {
 	id := h.options.Resume
@@ -216,7 +219,7 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 	if err := h.suite().runFlags(ctx, flags, nil); err != nil {
 		return err
 	}
-	if h.suite().start(ctx); ctx.Err() != nil {
+	if h.suite().start(ctx, "start"); ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if h.options.Mode == Interactive {

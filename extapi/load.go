@@ -145,7 +145,7 @@ func (s *suite) reportFault(c *candidate, last *extension) {
 }
 
 // start gives the session to the extensions that do not have it yet.
-func (s *suite) start(ctx context.Context) {
+func (s *suite) start(ctx context.Context, reason string) {
 	var fresh []*extension
 	for _, e := range s.all() {
 		if e.ready.Load() && !e.started.Swap(true) {
@@ -156,7 +156,7 @@ func (s *suite) start(ctx context.Context) {
 		if !slices.Contains(fresh, handler.ext) {
 			continue
 		}
-		if err := handler.value.patiently(ctx, nil, fields{"root": s.host.Places.Root}); err != nil {
+		if err := handler.value.patiently(ctx, nil, fields{"root": s.host.Places.Root, "reason": reason}); err != nil {
 			handler.ext.report(sessionStart.handler(), err)
 		}
 	}
@@ -186,7 +186,7 @@ func (s *suite) stuck(scope *runtime.Scope, err error) {
 			h.warn(err)
 		}
 		if h.started.Load() {
-			h.suite().start(h.ctx)
+			h.suite().start(h.ctx, "reload")
 		}
 	}()
 }

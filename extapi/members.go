@@ -32,6 +32,7 @@ func members() group {
 		runMembers(),
 		sessionMembers(),
 		shellMembers(),
+		storeMembers(),
 		toolMembers(),
 		uiMembers(),
 		userMembers(),

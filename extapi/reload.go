@@ -171,7 +171,7 @@ func (h *Host) update(ctx context.Context) error {
 			err = h.loadChanged(ctx, s)
 		}
 		if h.started.Load() {
-			h.suite().start(h.ctx)
+			h.suite().start(h.ctx, "reload")
 		}
 		h.rewatch()
 		return err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"glrs/core/session"
 )
@@ -38,7 +37,14 @@ func sessionMembers() group {
 			c.host.Agent.Record(&session.Entry{Type: session.Custom, Custom: "glrs:label", Data: data})
 			return nil
 		}),
-		"sessions":      method(storedSessions),
+		"log": method(readLog),
+		"notice": inSession(func(c call) any {
+			about := c.arg(1, "about")
+			e := &session.Entry{Type: session.Notice, Custom: about.field("type").strOr(""), Data: about.field("data").json()}
+			e.Text = c.arg(0, "text").str()
+			c.host.Agent.Record(e)
+			return nil
+		}),
 		"forkSession":   inSession(forkSession),
 		"switchSession": inSession(switchSession),
 		"entries": inSession(func(c call) any {
@@ -58,23 +64,6 @@ func sessionInfo(log *session.Log) fields {
 		"id": log.ID, "file": log.Path(), "title": log.Summary().Name(),
 		"events": len(log.Entries()), "createdAt": log.At, "turns": log.Summary().Turns,
 	}
-}
-
-// storedSessions builds its objects by hand: for thousands, JSON takes several times as long.
-func storedSessions(c call) any {
-	all, err := c.host.Sessions().List()
-	c.check(err)
-	vm, listed := c.rt.VM(), make([]any, len(all))
-	for i, l := range all {
-		one := vm.NewObject()
-		_ = one.Set("id", l.ID)
-		_ = one.Set("root", l.Root)
-		_ = one.Set("title", l.Title)
-		_ = one.Set("turns", l.Turns)
-		_ = one.Set("updatedAt", time.Unix(0, l.Written).UTC().Format("2006-01-02T15:04:05.000Z"))
-		listed[i] = one
-	}
-	return vm.NewArray(listed...)
 }
 
 // reviewLog tells the user what is unusual about a session that was opened.

@@ -3,6 +3,7 @@ package extapi
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"glrs/core"
@@ -78,6 +79,9 @@ func (t *turns) reminder(history []*model.Message) string {
 	return "[system-reminder]" + ending + ", so its work may be unfinished.[/system-reminder]"
 }
 
+// ErrStillTooLarge opens the error of a turn whose request overflowed twice in a row.
+var ErrStillTooLarge = errors.New("the conversation does not fit even after it was compacted; ask for less, or start afresh with /clear")
+
 // Step calls the model, and once more if a handler makes room after an overflow.
 func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.Reply, error) {
 	defer t.enter(ctx)()
@@ -87,6 +91,9 @@ func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.R
 			return model.Reply{}, err
 		}
 		reply, err := t.suite().send(ctx, step, *req)
+		if failure, ok := errors.AsType[*model.Error](err); ok && !first && failure.Class == model.Overflow {
+			err = fmt.Errorf("%w: %w", ErrStillTooLarge, err)
+		}
 		if err == nil || !first || !t.madeRoom(ctx, err) {
 			return reply, err
 		}

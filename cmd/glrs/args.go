@@ -16,6 +16,8 @@ type invocation struct {
 	extapi.Options
 	print, json, help, version bool
 	tui, noTUI                 bool
+	// pick is --resume with no id.
+	pick bool
 
 	// command is the first bare word, if it comes before -p.
 	command string
@@ -32,7 +34,7 @@ func (inv *invocation) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&inv.json, "json", false, "with -p, write every event to stdout as a line of JSON")
 	flags.StringVar(&inv.Model, "model", "", "the model to use, as `provider/id`")
 	flags.BoolVar(&inv.Continue, "continue", false, "carry on this project's latest conversation")
-	flags.StringVar(&inv.Resume, "resume", "", "carry on the conversation with this `ID`")
+	flags.StringVar(&inv.Resume, "resume", "", "carry on the conversation with this `ID`, or pick one")
 	flags.BoolVar(&inv.NoSession, "no-session", false, "do not record the conversation")
 	flags.BoolVar(&inv.Trust, "trust", false, "trust the project's extensions and config for this run")
 	flags.BoolVar(&inv.tui, "tui", false, "take the full screen, whatever the config says")
@@ -63,6 +65,11 @@ func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
 				flag = own.ShorthandLookup(spelt[1:])
 			}
 		}
+		if i := slices.IndexFunc(specs, func(s extapi.FlagSpec) bool { return s.Short != "" && "-"+s.Short == spelt }); i >= 0 {
+			name, long = specs[i].Name, true
+		} else if specs == nil && !inv.print && len(spelt) == 2 && spelt[0] == '-' && spelt != "--" {
+			long = true // an extension may take it
+		}
 		// A prompt may well speak of -h or -v.
 		if flag != nil && inv.print && (flag.Name == "help" || flag.Name == "version") && len(inv.words)+len(args) > 0 {
 			flag, long = nil, false
@@ -78,7 +85,9 @@ func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
 			if value == "" && !hasValue && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 				value, args = args[0], args[1:]
 			}
-			if value == "" {
+			if value == "" && !hasValue && flag.Name == "resume" {
+				inv.pick = true
+			} else if value == "" {
 				return nil, usagef("%s needs a value", spelt)
 			}
 			if err := flag.Value.Set(value); err != nil {
@@ -107,9 +116,11 @@ func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
 func isPrint(arg string) bool { return arg == "-p" || arg == "--print" }
 
 func (inv *invocation) conflicts() error {
-	resumes := inv.Continue || inv.Resume != ""
+	resumes := inv.Continue || inv.Resume != "" || inv.pick
 	switch {
-	case inv.Continue && inv.Resume != "":
+	case inv.pick && inv.print:
+		return usagef("with -p, --resume needs an id; see glrs history list")
+	case inv.Continue && (inv.Resume != "" || inv.pick):
 		return usagef("give --continue or --resume, not both")
 	case inv.tui && inv.noTUI:
 		return usagef("give --tui or --no-tui, not both")

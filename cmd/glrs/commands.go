@@ -53,12 +53,15 @@ func help(root *cobra.Command, h *extapi.Host) error {
 		}
 	}
 	for _, flag := range h.Flags() {
+		if root.Flags().ShorthandLookup(flag.Short) != nil {
+			flag.Short = ""
+		}
 		switch {
 		case root.Flags().Lookup(flag.Name) != nil:
 		case flag.Boolean:
-			root.Flags().Bool(flag.Name, false, flag.Description)
+			root.Flags().BoolP(flag.Name, flag.Short, false, flag.Description)
 		default:
-			root.Flags().String(flag.Name, "", flag.Description)
+			root.Flags().StringP(flag.Name, flag.Short, "", flag.Description)
 		}
 	}
 	return root.Help()

@@ -40,7 +40,15 @@ func run(ctx context.Context, args []string) error {
 		return root.ExecuteContext(ctx)
 	}
 
-	err = withExtensions(ctx, inv, func(h *extapi.Host) error { return subcommand(ctx, root, h, inv) })
+	before := args[:len(args)-len(inv.words)-1]
+	var sequel *[]string
+	err = withExtensions(ctx, inv, func(h *extapi.Host) error {
+		defer func() { sequel = h.Sequel() }()
+		return subcommand(ctx, root, h, inv, before)
+	})
+	if err == nil && sequel != nil {
+		return run(ctx, slices.Concat(before, *sequel))
+	}
 	if errors.Is(err, errUnknownCommand) && slices.ContainsFunc(inv.words, isPrint) {
 		// The word was the start of a prompt.
 		return run(ctx, append([]string{"-p"}, args...))
@@ -82,14 +90,27 @@ func begin(ctx context.Context, h *extapi.Host, surface extapi.Surface, args []s
 	if err := h.Load(ctx, surface); err != nil {
 		return "", err
 	}
-	inv, err := parse(args, h.Flags())
+	inv, err := reparse(args, h)
 	if err == nil {
-		err = inv.checkFlags(h.Flags())
+		err = h.Start(ctx, inv.flags)
 	}
 	if err != nil {
 		return "", err
 	}
-	return strings.Join(inv.words, " "), h.Start(ctx, inv.flags)
+	if inv.pick {
+		h.Submit(ctx, "/resume", false)
+	}
+	return strings.Join(inv.words, " "), nil
+}
+
+// reparse reads a command line again, now that the extensions' flags are known.
+func reparse(args []string, h *extapi.Host) (*invocation, error) {
+	specs := append([]extapi.FlagSpec{}, h.Flags()...)
+	inv, err := parse(args, specs)
+	if err != nil {
+		return nil, err
+	}
+	return inv, inv.checkFlags(specs)
 }
 
 // headless answers one prompt.
@@ -118,15 +139,16 @@ func headless(ctx context.Context, inv *invocation, args []string) error {
 
 var errUnknownCommand = errors.New("unknown command")
 
-// subcommand runs one that an extension added.
-func subcommand(ctx context.Context, root *cobra.Command, h *extapi.Host, inv *invocation) error {
+// subcommand runs one that an extension added. before are the arguments ahead of its name.
+func subcommand(ctx context.Context, root *cobra.Command, h *extapi.Host, inv *invocation, before []string) error {
 	var known []string
 	for _, sub := range h.Subcommands() {
 		if strings.EqualFold(sub.Name, inv.command) {
-			if err := inv.checkFlags(h.Flags()); err != nil {
+			again, err := reparse(append(slices.Clip(before), inv.command), h)
+			if err != nil {
 				return err
 			}
-			return sub.Run(ctx, inv.flags, inv.words)
+			return sub.Run(ctx, again.flags, inv.words)
 		}
 		known = append(known, sub.Name)
 	}

@@ -83,7 +83,7 @@ func (e *Error) lowerCap(current int) int {
 		return e.allowed
 	case e.Class == OutputCap && current/2 >= leastReply:
 		return current / 2
-	case e.Class == Overflow && e.Prompt > 0 && room >= leastReply && room < current:
+	case e.Class == Overflow && e.Prompt > 0 && room >= leastReply && (current == 0 || room < current):
 		return room
 	}
 	return 0

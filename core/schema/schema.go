@@ -4,6 +4,7 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,10 @@ import (
 )
 
 // A Schema is a compiled JSON Schema.
-type Schema struct{ compiled *jsonschema.Schema }
+type Schema struct {
+	compiled *jsonschema.Schema
+	source   []byte
+}
 
 // Compile reads a schema that stands alone: it may not refer to files or URLs.
 func Compile(source []byte) (*Schema, error) {
@@ -34,13 +38,18 @@ func Compile(source []byte) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a usable JSON Schema: %w", err)
 	}
-	return &Schema{compiled}, nil
+	return &Schema{compiled, source}, nil
 }
 
 // Check validates a value as encoding/json decodes it. What is wrong with the
-// value comes back as [Problems].
+// value comes back as [Problems], in the words of the schema's errorMessage if it has one.
 func (s *Schema) Check(value any) error {
-	return problemsOf(s.compiled.Validate(value))
+	err := problemsOf(s.compiled.Validate(value))
+	var own struct{ ErrorMessage string }
+	if problems, ok := errors.AsType[Problems](err); ok && json.Unmarshal(s.source, &own) == nil && own.ErrorMessage != "" {
+		return Problems{{problems[0].Pointer, own.ErrorMessage}}
+	}
+	return err
 }
 
 // Keys lists the properties that the schema names for an object.
@@ -54,10 +63,10 @@ func (s *Schema) Keys() (keys []string) {
 // Of returns the schema of an object's property, or nil if it may be anything.
 func (s *Schema) Of(key string) *Schema {
 	if named := s.resolved().Properties[key]; named != nil {
-		return &Schema{named}
+		return &Schema{compiled: named}
 	}
 	if other, ok := s.resolved().AdditionalProperties.(*jsonschema.Schema); ok {
-		return &Schema{other}
+		return &Schema{compiled: other}
 	}
 	return nil
 }

@@ -2,6 +2,8 @@ package session
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"glrs/core/model"
@@ -56,9 +58,9 @@ type Entry struct {
 	// ThoughtMs is the part of ElapsedMs that went on reasoning.
 	ThoughtMs int64 `json:"thoughtMs,omitempty"`
 
-	// Custom is the type that an extension gave its entry.
+	// Custom is the type that an extension gave its entry or its notice.
 	Custom string `json:"custom,omitempty"`
-	// Data is a custom entry's content, or what a tool returned for its renderer.
+	// Data is a custom entry's content, a notice's facts, or what a tool returned for its renderer.
 	Data json.RawMessage `json:"data,omitempty"`
 
 	// Dropped counts the oldest messages that a compacted entry's Text replaces.
@@ -71,6 +73,33 @@ type Entry struct {
 
 	// foreign is the whole line of an entry whose type this version does not know.
 	foreign []byte
+}
+
+const summaryOpen = "<earlier-conversation>\n"
+
+// Folded returns the entry by which a summary replaces the oldest messages.
+func Folded(summary string, dropped int) *Entry {
+	e := &Entry{Type: Compacted, Dropped: dropped, Typed: summary}
+	e.Text = summaryOpen + summary + "\n</earlier-conversation>\n\nThat sums up the conversation so far. Carry on from it."
+	return e
+}
+
+// OpensWithSummary reports whether the first of the messages is that of a compacted entry.
+func OpensWithSummary(history []*model.Message) bool {
+	return len(history) > 0 && strings.HasPrefix(history[0].Text, summaryOpen)
+}
+
+// Mentions reports whether the entry's text and calls have all of the words, in any letter case.
+func (e *Entry) Mentions(words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	said := []string{e.Text}
+	for _, call := range e.Calls {
+		said = append(said, string(call.Input))
+	}
+	all := strings.ToLower(strings.Join(said, "\n"))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, strings.ToLower(word)) })
 }
 
 // Shown returns the text of the entry as the transcript gives it.

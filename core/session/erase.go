@@ -29,11 +29,7 @@ func (l *Log) Erase(drop []string) error {
 	kept = append(kept, &Entry{Type: Cleared, At: now(), Usage: &sum.Total, Steps: sum.Steps})
 
 	if l.file != nil {
-		content := encode(l.Header)
-		for _, e := range kept {
-			content = append(content, e.line()...)
-		}
-		if err := l.file.replace(content); err != nil {
+		if err := l.file.replace(content(l.Header, kept)); err != nil {
 			return fmt.Errorf("cannot rewrite %s: %w", l.file.path, err)
 		}
 	}
@@ -44,13 +40,18 @@ func (l *Log) Erase(drop []string) error {
 	return nil
 }
 
+// spare is the path of a file on its way to replacing this one.
+func (f *file) spare() string {
+	return filepath.Join(filepath.Dir(f.path), "."+filepath.Base(f.path)+".new")
+}
+
 // replace puts a new file under the path. It is locked before it gets there, so
 // there is no moment at which another process could take the session.
 func (f *file) replace(content []byte) error {
 	if f.closed {
 		return os.ErrClosed
 	}
-	fresh := &file{path: filepath.Join(filepath.Dir(f.path), "."+filepath.Base(f.path)+".new"), unsaved: content}
+	fresh := &file{path: f.spare(), unsaved: content}
 	_ = os.Remove(fresh.path) // left by a crash, if there is one
 	err := fresh.sync()
 	if err == nil {

@@ -16,6 +16,15 @@ func (e *Entry) line() []byte {
 	return encode(e)
 }
 
+// content returns a whole file.
+func content(header Header, entries []*Entry) []byte {
+	data := encode(header)
+	for _, e := range entries {
+		data = append(data, e.line()...)
+	}
+	return data
+}
+
 func encode(v any) []byte {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,34 +21,43 @@ type Listing struct {
 	ID, Root, Title string
 	// Turns counts the user's messages.
 	Turns int
-	// Written, in Unix nanoseconds, and Size are those of the file.
-	Written, Size int64
+	// Updated is when the conversation last changed, in Unix nanoseconds.
+	Updated int64
 	// Spoken is false for a log with only what extensions stored at a start.
 	Spoken bool
+	// Written and Size tell whether the file has changed since.
+	Written, Size int64
+
+	path string
 }
 
-// List returns the stored conversations, the one written to last first. It
-// reads only the files that have changed since the last List.
+// List returns the stored conversations, newest first. It reads only the files
+// that have changed since the last List.
 func (s Store) List() ([]Listing, error) {
+	index := make(chan map[string]Listing, 1)
+	go func() { index <- s.readIndex() }()
 	all, err := s.survey()
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the sessions: %w", err)
 	}
-	known, stale := s.readIndex(), false
+	known, stale := <-index, false
 	for i, found := range all {
 		if old := known[found.ID]; old.Written == found.Written && old.Size == found.Size {
+			old.path = found.path
 			all[i] = old
 		} else {
-			all[i], stale = s.describe(found), true
+			all[i], stale = describe(found), true
 		}
 	}
 	if stale || len(known) != len(all) {
 		_ = s.writeIndex(all) // without it the next List is slower, and as right
 	}
-	return slices.DeleteFunc(all, func(l Listing) bool { return !l.Spoken }), nil
+	all = slices.DeleteFunc(all, func(l Listing) bool { return !l.Spoken })
+	slices.SortFunc(all, func(a, b Listing) int { return cmp.Compare(b.Updated, a.Updated) })
+	return all, nil
 }
 
-// Latest returns the id of the conversation in root that was written to last.
+// Latest returns the id of the newest conversation in root.
 func (s Store) Latest(root string) (string, error) {
 	all, err := s.List()
 	if err != nil {
@@ -59,32 +69,69 @@ func (s Store) Latest(root string) (string, error) {
 	return "", fmt.Errorf("cannot continue in %s: %w", root, ErrNotFound)
 }
 
-// survey finds the files of sessions, newest first, and opens none.
-func (s Store) survey() ([]Listing, error) {
-	items, err := os.ReadDir(s.Dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	all := make([]Listing, 0, len(items))
-	for _, item := range items {
-		if id, ok := strings.CutSuffix(item.Name(), suffix); ok {
-			if info, err := item.Info(); err == nil {
-				all = append(all, Listing{ID: id, Written: info.ModTime().UnixNano(), Size: info.Size()})
+// Holds reports whether the session's file has all of the words, in any letter case.
+func (l Listing) Holds(words []string) bool {
+	data, _ := os.ReadFile(l.path) // what cannot be read holds nothing
+	data = bytes.ToLower(data)
+	return !slices.ContainsFunc(words, func(word string) bool {
+		quoted := encode(strings.ToLower(word))
+		return !bytes.Contains(data, quoted[1:len(quoted)-len("\"\n")])
+	})
+}
+
+// survey finds the file of each session, and opens none.
+func (s Store) survey() (all []Listing, err error) {
+	seen := map[string]bool{}
+	for _, dir := range s.folders() {
+		items, err := os.ReadDir(dir)
+		if err != nil && dir == s.Dir && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		all = slices.Grow(all, len(items))
+		// By name, backwards, a log comes before the original that it was made from.
+		for _, item := range slices.Backward(items) {
+			kind := filepath.Ext(item.Name())
+			id := strings.TrimSuffix(item.Name(), kind)
+			if seen[id] || kind != originalSuffix && (kind != suffix || dir != s.Dir) {
+				continue
+			}
+			if info, err := item.Info(); err == nil && info.Size() > 0 {
+				path := dir + string(filepath.Separator) + item.Name()
+				all, seen[id] = append(all, Listing{ID: id, Written: info.ModTime().UnixNano(), Size: info.Size(), path: path}), true
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b Listing) int { return cmp.Compare(b.Written, a.Written) })
 	return all, nil
 }
 
 // describe fills in what only the file can tell. One that cannot be read stays unspoken.
-func (s Store) describe(found Listing) Listing {
-	var l Log
-	if data, err := os.ReadFile(filepath.Join(s.Dir, found.ID+suffix)); err == nil && l.read(data) == nil {
-		found.Root, found.Title, found.Turns = l.Root, l.state.Name(), l.state.Turns
-		found.Spoken = slices.ContainsFunc(l.entries, func(e *Entry) bool { return e.Type == User || e.Type == Cleared })
+func describe(found Listing) Listing {
+	l := &Log{}
+	found.Updated = found.Written
+	if strings.HasSuffix(found.path, suffix) {
+		data, _ := os.ReadFile(found.path)
+		l.skim(data)
+	} else if original, err := readOriginal(found.ID, found.path); err == nil && len(original.entries) > 0 {
+		l = original
+		found.Updated = max(l.entries[0].At.UnixNano(), 0)
 	}
+	found.Root, found.Title, found.Turns = l.Root, l.state.Name(), l.state.Turns
+	found.Spoken = slices.ContainsFunc(l.entries, func(e *Entry) bool { return e.Type == User || e.Type == Cleared })
 	return found
+}
+
+// skim reads a file without its replies and results, which are most of it.
+func (l *Log) skim(data []byte) {
+	header, _, _ := bytes.Cut(data, []byte("\n"))
+	_ = json.Unmarshal(header, &l.Header) // a damaged one costs only the root
+	for line := range bytes.Lines(data) {
+		if bytes.HasPrefix(line, []byte(`{"type":"assistant"`)) || bytes.HasPrefix(line, []byte(`{"type":"tool"`)) {
+			continue
+		}
+		if e := decode(line); e != nil {
+			l.add(e)
+		}
+	}
 }
 
 func (s Store) indexPath() string { return filepath.Join(s.Dir, ".index") }
@@ -109,4 +156,21 @@ func (s Store) writeIndex(all []Listing) error {
 		return err
 	}
 	return files.Write(s.indexPath(), data.Bytes(), 0o600)
+}
+
+// Unlist takes what List remembers of a session, such as its title, off the disk.
+func (s Store) Unlist(id string) error {
+	var others []Listing
+	for _, l := range s.readIndex() {
+		if l.ID != id {
+			others = append(others, l)
+		}
+	}
+	if len(others) > 0 && s.writeIndex(others) == nil {
+		return nil
+	}
+	if err := os.Remove(s.indexPath()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }

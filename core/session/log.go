@@ -5,6 +5,8 @@
 // is a [Header] and each other line an [Entry]. A [Log] appends to its
 // file, which it makes at the first entry and keeps locked until Close. Every
 // method of a Log is safe from any goroutine.
+//
+// A store also lists and opens the sessions of the TypeScript glrs.
 package session
 
 import (

@@ -2,12 +2,14 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"time"
 )
 
@@ -17,7 +19,32 @@ var ErrNotFound = errors.New("there is no such session")
 // A Store is the folder that holds the sessions.
 type Store struct{ Dir string }
 
-const suffix = ".jsonl"
+// The endings of a log, and of a session of the TypeScript glrs. That is only
+// ever read: it is carried on in a log with the same id.
+const suffix, originalSuffix = ".jsonl", ".json"
+
+// folders returns where sessions of the TypeScript glrs may be, under either of its names.
+func (s Store) folders() []string {
+	return []string{s.Dir, filepath.Join(s.Dir, "..", "..", "glorious", "sessions")}
+}
+
+// find returns the files that a session has: its log, and its original.
+func (s Store) find(id string) (log, original string, err error) {
+	filled := func(dir, name string) string {
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); err != nil || info.Size() == 0 || filepath.Base(id) != id {
+			return ""
+		}
+		return path
+	}
+	for _, dir := range s.folders() {
+		original = cmp.Or(original, filled(dir, id+originalSuffix))
+	}
+	if log = filled(s.Dir, id+suffix); log == "" && original == "" {
+		err = ErrNotFound
+	}
+	return log, original, err
+}
 
 // Create returns a new, empty log for the project at root.
 func (s Store) Create(root string) *Log {
@@ -54,15 +81,26 @@ func (s Store) Open(id string) (*Log, error) {
 }
 
 func (s Store) open(id string) (*Log, error) {
-	f := &file{path: filepath.Join(s.Dir, id+suffix)}
-	if _, err := os.Stat(f.path); filepath.Base(id) != id || errors.Is(err, fs.ErrNotExist) {
-		return nil, ErrNotFound
+	log, original, err := s.find(id)
+	if err != nil {
+		return nil, err
 	}
+	var converted *Log
+	if log == "" {
+		if converted, err = readOriginal(id, original); err != nil {
+			return nil, err
+		}
+	}
+	f := &file{path: filepath.Join(s.Dir, id+suffix)}
 	if err := f.open(); err != nil {
 		return nil, err
 	}
 	l := &Log{file: f}
 	data, err := os.ReadFile(f.path)
+	if err == nil && len(data) == 0 && converted != nil {
+		data = content(converted.Header, converted.entries)
+		err = f.replace(data)
+	}
 	if err == nil {
 		err = l.read(data)
 	}
@@ -76,18 +114,77 @@ func (s Store) open(id string) (*Log, error) {
 	return l, nil
 }
 
+// Read returns a stored session as it is now, without locking it. Nothing appended to it is saved.
+func (s Store) Read(id string) (l *Log, err error) {
+	log, original, err := s.find(id)
+	if log != "" {
+		var data []byte
+		if data, err = os.ReadFile(log); err == nil {
+			l = &Log{}
+			err = l.read(data)
+		}
+	} else if err == nil {
+		l, err = readOriginal(id, original)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %q: %w", id, err)
+	}
+	return l, nil
+}
+
+// Delete removes a session that nobody has open. first removes what else belongs
+// to it, and is given its project; if that fails, the session stays.
+func (s Store) Delete(id string, first func(root string) error) error {
+	if err := s.delete(id, first); err != nil {
+		return fmt.Errorf("cannot delete %q: %w", id, err)
+	}
+	return nil
+}
+
+func (s Store) delete(id string, first func(root string) error) error {
+	log, original, err := s.find(id)
+	if err != nil {
+		return err
+	}
+	if original != "" {
+		return fmt.Errorf("it comes from the TypeScript glrs, whose files are left alone; remove %s first", original)
+	}
+	f := &file{path: log}
+	if err := f.open(); err != nil {
+		return err
+	}
+	err = errors.Join(first(describe(Listing{path: log}).Root), s.Unlist(id))
+	if err == nil {
+		_ = os.Remove(f.spare()) // left by a crash, if there is one
+		err = os.Remove(log)
+	}
+	return errors.Join(err, f.close())
+}
+
+// read decodes the lines on every core, since that is most of the time that a resume takes.
 func (l *Log) read(data []byte) error {
-	number := 0
-	for line := range bytes.Lines(data) {
-		number++
-		if number == 1 && json.Unmarshal(line, &l.Header) == nil && l.Header.Type == "session" {
-			if l.Version > Version {
-				return fmt.Errorf("it has format %d, which takes a newer glrs", l.Version)
+	lines, first := bytes.Split(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n")), 0
+	if json.Unmarshal(lines[0], &l.Header) == nil && l.Header.Type == "session" {
+		first = 1
+	}
+	if l.Version > Version {
+		return fmt.Errorf("it has format %d, which takes a newer glrs", l.Version)
+	}
+	entries, share := make([]*Entry, len(lines)), len(lines)/runtime.GOMAXPROCS(0)+1
+	var decoding sync.WaitGroup
+	for from := first; from < len(lines); from += share {
+		decoding.Go(func() {
+			for i := from; i < min(from+share, len(lines)); i++ {
+				entries[i] = decode(lines[i])
 			}
-		} else if e := decode(line); e != nil {
-			l.add(e)
-		} else if len(bytes.TrimSpace(line)) > 0 {
-			l.Damaged = append(l.Damaged, number)
+		})
+	}
+	decoding.Wait()
+	for i := first; i < len(lines); i++ {
+		if entries[i] != nil {
+			l.add(entries[i])
+		} else if len(bytes.TrimSpace(lines[i])) > 0 {
+			l.Damaged = append(l.Damaged, i+1)
 		}
 	}
 	return nil

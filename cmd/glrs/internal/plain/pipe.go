@@ -29,7 +29,11 @@ func Pipe(ctx context.Context, h *extapi.Host, lines io.Reader, begin Begin) (co
 	scanner := bufio.NewScanner(lines)
 	scanner.Buffer(nil, maxLine)
 	for {
+		before := h.Agent.Log()
 		h.Submit(ctx, line, false)
+		if log := h.Agent.Log(); log != before {
+			fmt.Fprint(os.Stderr, said(log))
+		}
 		h.Agent.Wait()
 		outcome, err := out.Result()
 		if err != nil || ctx.Err() != nil || h.Leaving().Err() != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"sync/atomic"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -15,7 +14,6 @@ import (
 	"glrs/cmd/glrs/internal/print"
 	"glrs/cmd/glrs/internal/terminal"
 	"glrs/core"
-	"glrs/core/session"
 	"glrs/core/text"
 	"glrs/extapi"
 )
@@ -213,18 +211,7 @@ func (p *prompt) watch(e core.Event) {
 	}
 }
 
-// replay prints what was said in a session that is carried on.
-func (p *prompt) replay() {
-	var said strings.Builder
-	for _, e := range p.host.Agent.Log().Entries() {
-		if e.Type == session.User {
-			said.WriteString(sign + e.Shown() + "\n")
-		} else if e.Type == session.Assistant && e.Text != "" {
-			said.WriteString(strings.TrimSpace(e.Text) + "\n\n")
-		}
-	}
-	p.console.print(text.Clean(said.String()))
-}
+func (p *prompt) replay() { p.console.print(said(p.host.Agent.Log())) }
 
 // Copy puts text on the clipboard.
 func (p *prompt) Copy(copied string) {

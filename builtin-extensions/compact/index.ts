@@ -1,0 +1,41 @@
+// Folds older messages into a summary, so that a conversation outlives the model's window.
+import type { Glrs } from "glrs";
+import type { Folder } from "./fold";
+import { Limits } from "./limits";
+import { offerRecall } from "./recall";
+
+export default (g: Glrs): void => {
+  const limits = new Limits(g);
+  let folder: Folder | undefined;
+  const folding = async (): Promise<Folder> => {
+    const { Folder } = await import("./fold");
+    folder ??= new Folder(g, limits);
+    return folder;
+  };
+
+  g.on("before_step", async (size) => {
+    const threshold = limits.threshold();
+    if (threshold && size.tokens > threshold) await (await folding()).prevent(size, threshold);
+    else folder?.relax();
+  });
+  g.on("overflow", async (size) => (await folding()).recover(size));
+  g.on("session_before_compact", async (pending) => (await folding()).summarise(pending));
+  offerRecall(g);
+
+  g.command("compact", {
+    description: "Fold older messages into a summary; say what it should focus on",
+    duringTurn: false,
+    run: async (focus) => (await folding()).onRequest(focus),
+  });
+  g.command("autocompact", {
+    description: "Show or set the size that sets off compaction: 300K, 80%, off",
+    run: (size) => {
+      if (size) limits.choose(size);
+      folder?.relax();
+      g.print(`Automatic compaction: ${limits.explain()}.`);
+    },
+  });
+  g.events.on("status", (rows) => {
+    (rows as object[]).push({ label: "Compaction", value: limits.explain() });
+  });
+};

@@ -1,0 +1,112 @@
+// `glrs history`.
+import type { Glrs, LogEntry } from "glrs";
+import { markdown } from "./markdown";
+import { fullId, row } from "./stored";
+
+const USAGE = `Usage:
+  glrs history list [--limit N] [--json]          the newest conversations; by default 20
+  glrs history search WORDS [--limit N] [--json]  those with a message that has all the words
+  glrs history show ID [--json]                   one conversation, as Markdown
+  glrs history resume ID [FLAGS]                  go on in it
+  glrs history delete ID...                       remove it, and all that belongs to it`;
+
+const EXCERPTS = 3;
+
+type Request = { words: string[]; limit: number; json: boolean };
+
+class Misuse extends Error {}
+
+const parse = (args: string[]): Request => {
+  const request: Request = { words: [], limit: 20, json: false };
+  for (let arg = args.shift(); arg !== undefined; arg = args.shift()) {
+    const [flag, attached] = arg.toLowerCase().split("=");
+    if (arg === "--") request.words.push(...args.splice(0));
+    else if (flag === "--json") request.json = true;
+    else if (flag === "--limit") {
+      const limit = attached ?? args.shift() ?? "";
+      if (!/^[1-9]\d{0,8}$/.test(limit)) throw new Misuse(`--limit takes a count, not "${limit}"`);
+      request.limit = Number(limit);
+    } else if (arg.startsWith("--")) throw new Misuse(`unknown flag ${arg}`);
+    else request.words.push(arg);
+  }
+  return request;
+};
+
+const idOf = (g: Glrs, words: string[]): string => {
+  if (words.length !== 1 || !words[0]) throw new Misuse("give one id");
+  return fullId(g, words[0]);
+};
+
+const printJson = (g: Glrs, items: readonly object[]): void => {
+  if (items.length > 0) g.print(items.map((item) => JSON.stringify(item)).join("\n"));
+};
+
+const list = (g: Glrs, { words, limit, json }: Request): void => {
+  if (words.length > 0) throw new Misuse(`list does not take "${words[0]}"`);
+  const sessions = g.sessions({ limit });
+  if (json) printJson(g, sessions);
+  else if (sessions.length > 0) g.print(sessions.map((session) => row(g, session)));
+  else g.print("No conversation has been recorded.");
+};
+
+const excerpt = ({ type, text = "", calls = [] }: LogEntry, word: string): string => {
+  const all = [text, ...calls.map(({ input }) => JSON.stringify(input))].join(" ");
+  const from = Math.max(0, all.toLowerCase().indexOf(word.toLowerCase()) - 30);
+  return `${type}: ${from > 0 ? "…" : ""}${all.slice(from, from + 110).replace(/\s+/g, " ")}`;
+};
+
+const search = (g: Glrs, { words, limit, json }: Request): void => {
+  const matching = words.join(" ").split(/\s+/).filter(Boolean);
+  if (matching.length === 0) throw new Misuse("give words to search for");
+  let found = 0;
+  // Files with all the words may have them in different messages, so there is no knowing how many to ask for.
+  for (const session of g.sessions({ matching })) {
+    const hits = g.log(["user", "assistant", "tool", "title"], { session: session.id, matching });
+    if (hits.length === 0) continue;
+    const excerpts = hits.slice(0, EXCERPTS).map((entry) => excerpt(entry, matching[0]));
+    if (json) printJson(g, [{ ...session, excerpts }]);
+    else g.print([row(g, session), ...excerpts.map((text) => [{ text: `  ${text}` }])]);
+    if (++found === limit) return;
+  }
+  if (found === 0 && !json) g.print("No message has all of those words.");
+};
+
+const show = (g: Glrs, { words, json }: Request): void => {
+  const entries = g.log(undefined, { session: idOf(g, words) });
+  if (json) printJson(g, entries);
+  else g.print(entries.map(markdown).join("").trim());
+};
+
+const resume = (g: Glrs, [typed, ...flags]: string[]): void => {
+  if (!typed) throw new Misuse("give an id, or pick one with glrs --resume");
+  const id = idOf(g, [typed]);
+  const chat = g.log(["custom"], { session: id }).some(({ custom }) => custom === "sessions:chat");
+  g.relaunch([chat ? "chat" : "code", "--resume", id, ...flags]);
+};
+
+/** It takes only whole ids, since a slip cannot be taken back. */
+const remove = async (g: Glrs, { words }: Request): Promise<void> => {
+  if (words.length === 0) throw new Misuse("give an id");
+  for (const id of words) {
+    await g.deleteSession(id);
+    g.print(`Deleted ${id}.`);
+  }
+};
+
+export const history = async (g: Glrs, args: string[]): Promise<void> => {
+  const action =
+    args.length === 0 || args[0].startsWith("-") ? "list" : args.shift()?.toLowerCase();
+  try {
+    if (action === "help" || args[0] === "--help" || args[0] === "-h") g.print(USAGE);
+    else if (action === "list") list(g, parse(args));
+    else if (action === "search") search(g, parse(args));
+    else if (action === "show") show(g, parse(args));
+    else if (action === "resume") resume(g, args);
+    else if (action === "delete") await remove(g, parse(args));
+    else throw new Misuse(`there is no "${action}"`);
+  } catch (error) {
+    if (!(error instanceof Misuse)) throw error;
+    g.setExitCode(2);
+    throw new Error(`${error.message}\n${USAGE}`);
+  }
+};
