@@ -166,8 +166,9 @@ func callTool(c call) any {
 	if use.Broken != "" {
 		c.check(errors.New(use.Broken))
 	}
+	progress := c.arg(2, "options").field("onProgress").listener()
 	return c.aside(c.arg(2, "options"), func(ctx context.Context) (any, error) {
-		result := c.suite.call(ctx, use, func(string) {})
+		result := c.suite.call(ctx, use, progress)
 		return struct {
 			Content string          `json:"content"`
 			Failed  bool            `json:"failed"`

@@ -16,6 +16,8 @@ export type Glrs = {
   mode: "tui" | "print" | "cli";
   /** True under `glrs chat`, where only tools with `access: "read"` are offered. */
   readOnly: boolean;
+  /** Whether the user trusts all that the project holds, for good or for this run. */
+  trusted: () => boolean;
   /** Interrupts the turn and ends the run, after the closing events. */
   shutdown: () => void;
   /** Sets the status that glrs will exit with. */
@@ -30,19 +32,21 @@ export type Glrs = {
 
   /** Gives the model a tool. The first extension to use a name keeps it. */
   tool: {
-    <Schema extends z.ZodType>(spec: ToolSpec<Schema>): void;
-    <Input = Record<string, unknown>>(spec: JsonToolSpec<Input>): void;
+    <Schema extends z.ZodType>(spec: ToolSpec<Schema>): { dispose: () => void };
+    <Input = Record<string, unknown>>(spec: JsonToolSpec<Input>): { dispose: () => void };
   };
   /** Zod 4, loaded when first touched. */
   z: typeof z;
-  /** The names of the tools that the model may call now. */
-  tools: () => readonly string[];
+  /** The names of the tools that the model may call now, with or without the unlisted ones. */
+  tools: (options?: { unlisted?: boolean }) => readonly string[];
   /** Withholds the tools that `keep` refuses, from the next step on. Every filter must agree. */
   filterTools: (keep: (name: string, about: ToolAbout) => boolean) => { lift: () => void };
   /** Judges each call after every `tool_call` handler. A guard that throws blocks the call. */
   guard: (guard: Guard) => void;
   /** Calls a tool as the model would, through every filter, handler and guard. Not during setup. */
-  call: (tool: string, input?: object, options?: { signal?: AbortSignal }) => Promise<CallResult>;
+  call: (tool: string, input?: object, options?: CallOptions) => Promise<CallResult>;
+  /** Connections to MCP servers. Guards see only the tools that are made of them. */
+  mcp: Mcp;
 
   // The shell and files
 
@@ -276,6 +280,10 @@ export type ToolOf<Schema, Input> = {
   access?: Access;
   /** Plain data about the tool, for guards and filters. The model never sees it. */
   meta?: Record<string, unknown>;
+  /** Leaves the tool out of the model's list. It can still be called, as by `g.call`. */
+  unlisted?: boolean;
+  /** Runs its calls one at a time even if it reads, as a tool that passes calls on must. */
+  inOrder?: boolean;
   /** Ends the turn after the step in which this tool succeeds. */
   terminate?: boolean;
   /** `signal` aborts at an interrupt or at the time limit. A throw goes to the model as an error. */
@@ -307,6 +315,8 @@ export type ToolResult =
       failed?: boolean;
     };
 
+export type CallOptions = Cancellable & { onProgress?: (text: string) => void };
+
 /** A call that was refused or went wrong has `failed`, and the reason in `content`. */
 export type CallResult = { content: string; failed: boolean; data?: unknown; images?: Image[] };
 
@@ -335,6 +345,76 @@ export type Guard = (
   call: GuardedCall,
   signal: AbortSignal,
 ) => Verdict<string | false | { context: Record<string, unknown> }>;
+
+// MCP
+
+export type Mcp = {
+  /**
+   * Connects in the background, and calls `onChange` when the state changes. A connection outlasts
+   * a reload if the extension asks for the same one again by the end of its `session_start`.
+   */
+  connect: (name: string, server: McpServer, onChange: () => void) => McpConnection;
+  /** The servers that the surface, such as an editor, brought for this conversation. */
+  given: Readonly<Record<string, unknown>>;
+};
+
+/** A command inherits only variables such as PATH and HOME. A URL is tried with SSE last. */
+export type McpServer =
+  | { command: string; args?: readonly string[]; env?: Record<string, string>; cwd?: string }
+  | { url: string; headers?: Record<string, string>; sse?: boolean };
+
+/** A request to a server that has gone away connects again first. */
+export type McpConnection = {
+  state: () => McpState;
+  /** The last 4 KiB that its process printed beside its messages. */
+  log: () => string;
+  /** Resolves once it is no longer connecting. */
+  settled: (options?: Cancellable) => Promise<void>;
+  call: (tool: string, input: object, options?: CallOptions) => Promise<CallResult>;
+  /** Templates are among them, with `{parts}` in their `uri`. */
+  resources: (
+    options?: Cancellable,
+  ) => Promise<{ uri: string; name: string; description: string }[]>;
+  read: (uri: string, options?: Cancellable) => Promise<CallResult>;
+  /** Goes through OAuth, keeps the token among this extension's secrets, and connects again. */
+  login: (options: McpLogin) => Promise<void>;
+  logout: () => void;
+  reconnect: () => void;
+  close: () => void;
+};
+
+/** What the server offers outlasts a lost connection. */
+export type McpState = {
+  status: "connecting" | "connected" | "unauthorized" | "failed";
+  error?: string;
+  instructions?: string;
+  resources: boolean;
+  /** In name order. */
+  tools: McpTool[];
+};
+
+export type McpTool = {
+  name: string;
+  description: string;
+  /** Repaired so that providers take it. If that cannot be done, `problem` says why. */
+  input?: JsonSchema;
+  problem?: string;
+  /** As the server declares them. */
+  hints?: Partial<
+    Record<`${"readOnly" | "destructive" | "idempotent" | "openWorld"}Hint`, boolean>
+  >;
+};
+
+export type McpLogin = Cancellable & {
+  /** The `url` of a `g.oauthCallback`. */
+  redirect: string;
+  /** Takes the user to a page, with the callback's `state` in it, and gives the redirect. */
+  visit: (page: string) => Promise<Record<string, string>>;
+  /** For a server that does not register clients on demand. */
+  clientId?: string;
+  clientSecret?: string;
+  scopes?: readonly string[];
+};
 
 // Shell
 

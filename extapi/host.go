@@ -53,6 +53,8 @@ type Options struct {
 	Places *config.Places
 	// Model overrides the configured model.
 	Model string
+	// MCPServers are for this conversation alone, by name, each as docs/mcp.md gives it.
+	MCPServers map[string]any
 
 	// Resume is the id of a session to carry on. Continue picks the project's latest.
 	Resume   string
@@ -90,6 +92,7 @@ type Host struct {
 	compiler *runtime.Compiler
 	members  group
 	clock    clock
+	servers  servers
 	thought  thought
 	box      confine.Box
 	interval interval
@@ -256,6 +259,7 @@ func (h *Host) Close() error {
 	if s := h.suite(); s != nil {
 		s.rt.Close()
 	}
+	h.servers.close()
 	h.working.Lock()
 	defer h.working.Unlock()
 	h.box.Close()

@@ -146,6 +146,7 @@ func (s *suite) reportFault(c *candidate, last *extension) {
 
 // start gives the session to the extensions that do not have it yet.
 func (s *suite) start(ctx context.Context, reason string) {
+	defer s.host.servers.sweep(s)
 	var fresh []*extension
 	for _, e := range s.all() {
 		if e.ready.Load() && !e.started.Swap(true) {

@@ -45,7 +45,11 @@ func secretMembers() group {
 func (c call) secretFile() string {
 	name := c.arg(0, "name")
 	name.mustBeName()
-	return filepath.Join(c.host.Places.Data, "secrets", c.name, name.str())
+	return c.secretNamed(name.str())
+}
+
+func (c call) secretNamed(name string) string {
+	return filepath.Join(c.host.Places.Data, "secrets", c.name, name)
 }
 
 // loginWait is how long a callback stays open.

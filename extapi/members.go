@@ -24,6 +24,7 @@ func members() group {
 		eventMembers(),
 		inspectMembers(),
 		fileMembers(),
+		mcpMembers(),
 		modelMembers(),
 		promptMembers(),
 		providerMembers(),

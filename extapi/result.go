@@ -74,6 +74,10 @@ func capped(s string) string {
 	count := 0
 	for at := range s {
 		if count == maxResult {
+			// A result that a tool passes on from g.call has been cut once, and keeps its count.
+			if rest := s[at:]; strings.HasPrefix(rest, "\n[truncated, ") && len(rest) < 50 {
+				return s
+			}
 			return fmt.Sprintf("%s\n[truncated, %d chars omitted]", s[:at], utf8.RuneCountInString(s[at:]))
 		}
 		count++

@@ -60,14 +60,7 @@ func runCommand(c call) any {
 	}
 	command.Env = append(command.Env, pairs(given.Env)...)
 	if onOutput := options.field("onOutput"); !onOutput.missing() {
-		f := onOutput.function()
-		command.OnOutput = func(text string) {
-			c.scope.Post(func() {
-				if _, err := f.now(text); err != nil {
-					c.report("onOutput", err)
-				}
-			})
-		}
+		command.OnOutput = onOutput.listener()
 	}
 	return c.cancellable(options, func(ctx context.Context) (any, error) {
 		hidden, err := c.root().Excluded(ctx, denied)

@@ -17,7 +17,11 @@ func toolMembers() group {
 		"tool": method(registerTool),
 		"tools": inSession(func(c call) any {
 			offered := []string{}
-			for _, t := range c.suite.offered() {
+			tools := c.suite.offered
+			if c.arg(0, "options").field("unlisted").truthy() {
+				tools = c.suite.callable
+			}
+			for _, t := range tools() {
 				offered = append(offered, t.Name)
 			}
 			return offered
@@ -44,6 +48,8 @@ type tool struct {
 	access    string
 	meta      json.RawMessage
 	terminate bool
+	unlisted  bool
+	inOrder   bool
 	execute   callback
 	// spec is what the extension registered. It is for the loop only.
 	spec arg
@@ -72,6 +78,8 @@ func registerTool(c call) any {
 		Tool:      model.Tool{Name: spec.field("name").str(), Description: spec.field("description").str()},
 		access:    spec.field("access").strOr(""),
 		terminate: spec.field("terminate").truthy(),
+		unlisted:  spec.field("unlisted").truthy(),
+		inOrder:   spec.field("inOrder").truthy(),
 		execute:   spec.field("execute").function(),
 		spec:      spec,
 	}
@@ -84,8 +92,7 @@ func registerTool(c call) any {
 		t.meta = meta.object().json()
 	}
 	t.readInput(spec.field("input"))
-	c.suite.tools.claim(c, t)
-	return nil
+	return c.handle("dispose", c.suite.tools.claim(c, t))
 }
 
 // mustBeName checks a name that goes into a request or a path.
@@ -126,8 +133,13 @@ func (t *tool) readInput(input arg) {
 	}
 }
 
-// offered returns the tools that the model may call now. It is for the loop only.
+// offered returns the tools that the model is told of now. It is for the loop only.
 func (s *suite) offered() []*tool {
+	return slices.DeleteFunc(s.tools.winners(), func(t *tool) bool { return t.unlisted || s.withholds(t) })
+}
+
+// callable is offered, with the unlisted tools too.
+func (s *suite) callable() []*tool {
 	return slices.DeleteFunc(s.tools.winners(), s.withholds)
 }
 

@@ -134,10 +134,10 @@ func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Re
 	return reply, err
 }
 
-// Reads reports whether a tool has declared that it only reads.
+// Reads reports whether a tool has declared that it only reads, and so may run beside others.
 func (t *turns) Reads(name string) bool {
 	found := t.suite().tools.find(name)
-	return found != nil && found.value.access == reads
+	return found != nil && found.value.access == reads && !found.value.inOrder
 }
 
 // Call takes a call through the guards to its tool. If it changed an

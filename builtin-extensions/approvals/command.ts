@@ -120,6 +120,7 @@ function trust(g: Glrs, { settings }: Gate, believes: boolean, [server, ...words
     const [named, before] = [words.map(hintOf), believed(settings, server)];
     const now = HINTS.filter((hint) => (named.includes(hint) ? believes : before.includes(hint)));
     settings.chosen.trust.set(server, now);
+    g.events.emit("approvals:trust", { server });
     g.print(`Believed of ${server}, until glrs exits: ${now.join(", ") || "no hint"}.`);
     if (!believes)
       g.print(

@@ -4,7 +4,7 @@
 // the decision, with the rater and the user.
 import type { Glrs } from "glrs";
 import type { Gate, HostRequest } from "./gate";
-import { MODES, modeOf, readSettings } from "./settings";
+import { believed, MODES, modeOf, readSettings } from "./settings";
 
 export default (g: Glrs): void => {
   const settings = readSettings(g);
@@ -51,6 +51,10 @@ export default (g: Glrs): void => {
   g.events.on("approvals:records", (request) => {
     if (gate?.history.records.length)
       (request as { reply: (all: object) => void }).reply(gate.history);
+  });
+  g.events.on("approvals:believed", (payload) => {
+    const { server, reply } = payload as { server: string; reply: (hints: string[]) => void };
+    reply(believed(settings, server));
   });
   g.events.on("approvals:host", (payload) => {
     const request = payload as HostRequest;

@@ -94,6 +94,7 @@ export async function describeCase(g: Glrs, about: Case): Promise<Line[]> {
   const lines = subject.shell ? numbered(g, subject.shell.command) : [];
   // A diff shows what a file holds, which is not for the log of an unattended run.
   if (!subject.shell && g.canAsk) lines.push(...(await inputOf(g, call, subject)));
+  else if (!subject.shell) lines.push(quoted("Tool", call.name));
   // Of a long body, the full screen shows the start, and a plain terminal the end.
   lines.splice(g.hasUI ? 0 : lines.length, 0, quoted("Why", reason));
   if (typeof call.input.justification === "string" && subject.shell) {

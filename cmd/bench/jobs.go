@@ -56,6 +56,8 @@ func jobs() []job {
 			run: shellSteps(2000, false), figures: []figure{wall, cpu, memory}},
 		{name: "context", title: "200 shell steps, each through a `context` handler", only: []string{"glrs"}, slow: true,
 			prepare: addContextHandler, run: shellSteps(200, false), figures: []figure{wall, cpu, memory}},
+		{name: "mcp", title: "200 MCP calls, of 500 tools over HTTP", only: []string{"glrs"}, slow: true,
+			run: mcpCalls, figures: []figure{wall, toRequest, memory, requestSize}},
 		{name: "reply", title: "200 KB reply", slow: true, run: longReply, figures: []figure{wall, cpu}},
 		{name: "command", title: "A slash command, piped", only: []string{"glrs"}, run: slashCommand, figures: []figure{wall, memory}},
 		{name: "tui-start", title: "TUI", run: tuiStart, figures: []figure{toTyping}},

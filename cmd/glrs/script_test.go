@@ -16,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"glrs/core/mcp/mcptest"
 	"glrs/core/model/scripted"
 	"glrs/core/session"
 	"glrs/core/shell/confine"
@@ -23,7 +24,7 @@ import (
 
 // TestMain puts the real program on PATH as glrs.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"glrs": main})
+	testscript.Main(m, map[string]func(){"glrs": main, "mcp-server": mcptest.Main})
 }
 
 // TestScript runs testdata/script. Each script starts in $WORK/project, which is

@@ -30,9 +30,9 @@ func imageType(start []byte) string {
 	return ""
 }
 
-// readImage decodes the whole image, since a provider that is sent a broken
+// ReadImage decodes the whole image, since a provider that is sent a broken
 // one rejects every later request of the conversation.
-func readImage(in io.Reader) (*model.Image, error) {
+func ReadImage(in io.Reader) (*model.Image, error) {
 	data, err := io.ReadAll(io.LimitReader(in, maxImageBytes+1))
 	if err != nil {
 		return nil, err

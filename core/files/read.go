@@ -76,7 +76,7 @@ func read(ctx context.Context, path string, want Range) (Excerpt, error) {
 	in := bufio.NewReaderSize(f, 64<<10)
 	start, _ := in.Peek(sniffLen) // An error comes again with the next read.
 	if imageType(start) != "" {
-		image, err := readImage(in)
+		image, err := ReadImage(in)
 		return Excerpt{Lines: []string{}, Cuts: []Cut{}, Image: image}, err
 	}
 	mark, utf16 := marked(start)
