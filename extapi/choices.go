@@ -11,12 +11,13 @@ import (
 	"glrs/core/config"
 )
 
-// choiceMembers record in the project's config what the user has chosen.
+// choiceMembers record in the config what the user has chosen.
 func choiceMembers() group {
 	return group{
 		"available":     method(available),
 		"setExtension":  method(setExtension),
 		"rememberModel": inSession(rememberModel),
+		"userConfig":    group{"read": method(readUserConfig), "change": method(changeUserConfig)},
 	}
 }
 
@@ -108,7 +109,7 @@ func (h *Host) remember(section string, change func(*config.Draft)) (outcome str
 	}
 	outcome = already
 	file := filepath.Join(h.Places.Root, ".glrs", "config.json")
-	err := config.Edit(file, filepath.Join(h.Places.Data, "config.lock"), change, func(before, after string) error {
+	err := config.Edit(file, h.configLock(), change, func(before, after string) error {
 		outcome = written
 		if err := h.trust.Carry(file, before, after); err != nil || h.trust.Trusts(file, after) {
 			return err
@@ -121,4 +122,26 @@ func (h *Host) remember(section string, change func(*config.Draft)) (outcome str
 		return notWritten
 	}
 	return outcome
+}
+
+func (h *Host) configLock() string     { return filepath.Join(h.Places.Data, "config.lock") }
+func (h *Host) userConfigFile() string { return filepath.Join(h.Places.Config, "config.json") }
+
+func readUserConfig(c call) any {
+	for _, layer := range c.host.setup.Load().layers {
+		if layer.Scope == config.User {
+			values, _ := layer.Values(nil)
+			return values
+		}
+	}
+	return fields{}
+}
+
+// changeUserConfig sets keys in the user's own file, and puts the config in force.
+func changeUserConfig(c call) any {
+	h, changes := c.host, c.arg(0, "changes").object().json()
+	return c.rt.Async(func(context.Context) (any, error) {
+		change := func(draft *config.Draft) { draft.Patch(changes) }
+		return h.userConfigFile(), config.Edit(h.userConfigFile(), h.configLock(), change, func(_, _ string) error { return h.configure() })
+	})
 }

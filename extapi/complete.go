@@ -43,6 +43,7 @@ func complete(c call) any {
 	if prompt := given.field("prompt"); !prompt.missing() || len(req.Messages) == 0 {
 		req.Messages = append(req.Messages, &model.Message{Role: model.User, Text: prompt.str()})
 	}
+	req.Key = given.field("apiKey").strOr("")
 	given.field("maxTokens").decodeIfGiven(&req.MaxTokens)
 
 	return c.aside(given, func(ctx context.Context) (any, error) {

@@ -55,7 +55,7 @@ func (h *Host) readSetup() (*setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &setup{layers, merged, model.NewClient(merged.Providers)}, nil
+	return &setup{layers, merged, model.NewClient(merged.Providers).Knowing(h.known, h.keys())}, nil
 }
 
 // A setting is a top-level config key that an extension owns.

@@ -86,8 +86,12 @@ export type Glrs = {
   setModel: (label: string, variant?: string) => Promise<void>;
   /** Changes the reasoning effort of the active model. */
   setThinkingLevel: (level: string) => Promise<void>;
-  /** Every model that is known by name. */
-  models: () => Promise<readonly ModelInfo[]>;
+  /** The models that the config, the catalogue and local servers know, each provider's best first. */
+  models: (query?: ModelQuery) => Promise<readonly ModelInfo[]>;
+  /** The built-in, configured and added providers. */
+  providers: () => readonly ProviderInfo[];
+  /** Keeps a key that the provider uses when the config and the environment have none. Null forgets it. */
+  saveKey: (provider: string, key: string | null) => void;
   /** Tokens and cost, of the latest step and of the whole session. */
   usage: () => Usage;
   /** Asks a model, with no tools and outside the conversation. May reject with a `ModelError`. */
@@ -149,7 +153,7 @@ export type Glrs = {
   notice: (text: string, about?: { type: string; data?: unknown }) => void;
   /** Asks for a choice or a text. Null if the user dismisses it, or nobody can be asked. */
   ask: (question: Question) => Promise<string | null>;
-  /** Whether there is anybody to ask. Not under `-p`, a subcommand or piped input. */
+  /** Whether there is anybody to ask. Not under `-p`, or with piped input. */
   canAsk: boolean;
   /** Spells out control and invisible characters, in text that the user is to judge. */
   reveal: (text: string) => string;
@@ -221,6 +225,12 @@ export type Glrs = {
   setExtension: (name: string, on: boolean) => Promise<ExtensionChoice>;
   /** Writes the active model and variant into the project's config. */
   rememberModel: () => Promise<WriteOutcome>;
+  /** The user's own config file. */
+  userConfig: {
+    read: () => Record<string, unknown>;
+    /** Sets keys at any depth, keeping the others and all comments. Null removes one. Gives the path. */
+    change: (changes: Record<string, unknown>) => Promise<string>;
+  };
   /** glrs's own settings. A key that is not set is undefined. */
   settings: () => Readonly<Settings>;
   /**
@@ -753,7 +763,35 @@ export type ModelInfo = {
   variants?: readonly string[];
   /** The window, in tokens. */
   context?: number;
+  contextSource?: "config" | "extension" | "numCtx" | "server" | "models.dev" | "built-in";
+  /** The longest reply, in tokens. */
+  output?: number;
+  /** Dollars per million tokens. */
+  inputCost?: number;
+  outputCost?: number;
+  /** What the model can do, where that is known. */
+  images?: boolean;
+  tools?: boolean;
+  reasons?: boolean;
   /** Credentials that are not set. */
+  missing: readonly string[];
+};
+
+export type ModelQuery = {
+  /** Lists this one alone, and rejects if it has no models because its server gave none. */
+  provider?: string;
+  /** Fetches the catalogue first, or only if it is a day old. Rejects if that fails. */
+  refresh?: boolean | "daily";
+};
+
+export type ProviderInfo = {
+  id: string;
+  aliases?: readonly string[];
+  /** The base URL, and whether that is on this machine. */
+  api?: string;
+  local: boolean;
+  /** Where its key is, if it has one: a variable, a config key or `saved`. */
+  keySource?: string;
   missing: readonly string[];
 };
 
@@ -775,6 +813,8 @@ export type SideRequest = {
   variant?: string;
   system?: string;
   maxTokens?: number;
+  /** A key to try, in place of the provider's own. */
+  apiKey?: string;
   signal?: AbortSignal;
 } & (
   | { prompt: string; messages?: readonly ModelMessage[] }

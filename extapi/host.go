@@ -18,6 +18,7 @@ import (
 	"sync/atomic"
 
 	"glrs/core"
+	"glrs/core/catalogue"
 	"glrs/core/config"
 	"glrs/core/model"
 	"glrs/core/prompts"
@@ -91,6 +92,7 @@ type Host struct {
 	trust    *trust.Project
 	compiler *runtime.Compiler
 	members  group
+	known    *catalogue.Catalogue
 	clock    clock
 	servers  servers
 	thought  thought
@@ -146,6 +148,7 @@ func New(options Options) (*Host, error) {
 		trust:    openTrust(places),
 		compiler: runtime.NewCompiler(filepath.Join(places.Cache, "extensions")),
 		members:  members(),
+		known:    openCatalogue(places),
 		asking:   make(chan struct{}, 1),
 		updating: make(chan struct{}, 1),
 		updated:  make(chan struct{}, 1),
@@ -222,6 +225,7 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 	if err := h.suite().runFlags(ctx, flags, nil); err != nil {
 		return err
 	}
+	h.learnOfModels()
 	if h.suite().start(ctx, "start"); ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -14,6 +14,7 @@ func members() group {
 	for _, part := range []group{
 		asideMembers(),
 		busMembers(),
+		catalogueMembers(),
 		choiceMembers(),
 		cliMembers(),
 		compactMembers(),

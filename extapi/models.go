@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"glrs/core/config"
 	"glrs/core/model"
@@ -20,7 +20,6 @@ func modelMembers() group {
 			}
 			return null
 		}),
-		"models": inSession(listModels),
 		"setModel": inSession(func(c call) any {
 			return c.setModel(c.arg(0, "label").str(), c.arg(1, "variant").strOr(""))
 		}),
@@ -44,8 +43,8 @@ func (h *Host) Model() (ModelInfo, error) { return cmp.Or(h.present(), &suite{ho
 func (s *suite) model() (ModelInfo, error) {
 	label, variant := s.chosen()
 	if label == "" {
-		return ModelInfo{}, fmt.Errorf(`no model is set: pass --model provider/id, or set "model" in %s`,
-			filepath.Join(s.host.Places.Config, "config.json"))
+		return ModelInfo{}, fmt.Errorf("no model is set: run `glrs init`, pass --model provider/id, or set \"model\" in %s",
+			s.host.userConfigFile())
 	}
 	info, err := s.models().Info(label)
 	return ModelInfo{Info: info, Variant: variant}, err
@@ -68,6 +67,12 @@ func (s *suite) chosen() (label, variant string) {
 		return past.Model, cmp.Or(config.Env("VARIANT"), past.Variant)
 	}
 	return h.Config().Model, h.Config().Variant
+}
+
+// NeedsModel reports whether nothing names a model, rightly or wrongly.
+func (h *Host) NeedsModel() bool {
+	label, _ := h.suite().chosen()
+	return label == ""
 }
 
 // knows reports whether a label names a model that could be called.
@@ -93,6 +98,10 @@ func (c call) setModel(label, variant string) any {
 	e.Model, e.Variant = c.suite.chosen()
 	c.host.Agent.Record(e)
 	return c.aside(arg{}, func(ctx context.Context) (any, error) {
+		c.host.measureModel()
+		if near := c.suite.models().Near(info.Label); near != nil {
+			c.host.warn(fmt.Errorf("%s is not a model that glrs knows; did you mean %s?", info.Label, strings.Join(near, " or ")))
+		}
 		c.suite.tell(ctx, modelSelect, struct {
 			Model   string `json:"model"`
 			Variant string `json:"variant,omitempty"`
@@ -111,18 +120,6 @@ func setThinkingLevel(c call) any {
 		return c.rejection(err)
 	}
 	return c.setModel(active.Label, level)
-}
-
-// listModels gives every model that is known, the active one among them.
-func listModels(c call) any {
-	active, unset := c.suite.model()
-	return c.rt.Async(func(context.Context) (any, error) {
-		known := c.suite.models().List()
-		if unset == nil && !slices.ContainsFunc(known, func(info model.Info) bool { return info.Label == active.Label }) {
-			known = append(known, active.Info)
-		}
-		return known, nil
-	})
 }
 
 // Usage is what a session has spent, and how full its context is.

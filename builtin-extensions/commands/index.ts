@@ -16,11 +16,6 @@ export default (g: Glrs): void => {
     "Show the mode, the model and the usage",
     async () => (await import("./status")).status,
   );
-  add(
-    "model",
-    "Show the model, or switch to provider/id",
-    async () => (await import("./model")).model,
-  );
   add("clear", "Erase the conversation for good", async () => (await conversation()).clear, false);
   add(
     "reasoning",

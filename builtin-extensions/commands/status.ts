@@ -1,8 +1,18 @@
 import type { Glrs } from "glrs";
-import { modelRows } from "./model";
 import { type Row, table } from "./table";
 
 const count = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/g, ",");
+
+const modelRows = (g: Glrs): Row[] => {
+  const active = g.model();
+  if (!active) return [{ label: "Model", value: "none; choose one with /setup or /model" }];
+  const effort = active.variant ? ` (${active.variant} effort)` : "";
+  const lacks = active.missing.length > 0 ? ` (set ${active.missing.join(", ")} first)` : "";
+  return [
+    { label: "Model", value: active.modelId + effort },
+    { label: "Provider", value: active.provider + lacks },
+  ];
+};
 
 const context = (g: Glrs): string => {
   const { tokens, context } = g.usage();

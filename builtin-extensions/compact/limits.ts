@@ -24,6 +24,15 @@ const AUTOCOMPACT = {
 /** The room left for the reply: this many tokens, or a quarter of a smaller window. */
 const RESERVE = 2048;
 
+const WINDOW_SOURCES = {
+  config: "the config",
+  extension: "the provider's extension",
+  numCtx: "Ollama's numCtx",
+  server: "the server",
+  "models.dev": "models.dev",
+  "built-in": "the built-in list",
+};
+
 const isShare = (size: Size): boolean => String(size).includes("%");
 
 const tokensOf = (size: Size, window = 0): number => {
@@ -94,7 +103,7 @@ export class Limits {
   window(): Sourced<number> | undefined {
     const model = this.g.model();
     return [
-      { value: model?.context ?? 0, source: "the config" },
+      { value: model?.context ?? 0, source: WINDOW_SOURCES[model?.contextSource ?? "config"] },
       { value: this.told.get(model?.label ?? "") ?? 0, source: "the provider's refusal" },
       ...(this.ceiling ? [this.ceiling] : []),
     ]

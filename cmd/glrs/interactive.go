@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/charmbracelet/x/term"
@@ -26,7 +27,12 @@ func interactive(ctx context.Context, inv *invocation, args []string) error {
 		defer cancel()
 		defer context.AfterFunc(h.Leaving(), cancel)()
 		start := func(ctx context.Context, surface extapi.Surface) (string, error) {
-			return begin(ctx, h, surface, args)
+			message, err := begin(ctx, h, surface, args)
+			isSetup := func(c extapi.Command) bool { return c.Name == "setup" }
+			if err == nil && surface != nil && h.NeedsModel() && slices.ContainsFunc(h.Commands(), isSetup) {
+				h.Submit(ctx, "/setup", false)
+			}
+			return message, err
 		}
 
 		var err error
@@ -65,6 +71,14 @@ func fullScreen(inv *invocation, configured *bool) bool {
 		return *configured
 	}
 	return os.Getenv("CI") == ""
+}
+
+// asker is the surface of a subcommand, and nil if nobody is at a terminal.
+func asker() extapi.Surface {
+	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
+		return plain.Asker{}
+	}
+	return nil
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(f.Fd()) }

@@ -77,7 +77,7 @@ func withExtensions(ctx context.Context, inv *invocation, f func(h *extapi.Host)
 	inv.Mode = extapi.CLI
 	return withHost(inv.Options, func(h *extapi.Host) error {
 		h.Agent.Subscribe(print.Subcommand(os.Stdout, os.Stderr))
-		if err := h.Load(ctx, nil); err != nil {
+		if err := h.Load(ctx, asker()); err != nil {
 			return err
 		}
 		return f(h)

@@ -52,6 +52,9 @@ func Edit(file, lockFile string, change func(*Draft), saved func(before, after s
 	if err := edited.parse(); err != nil {
 		return err
 	}
+	if err := edited.Check("", builtinSchema()); err != nil {
+		return err
+	}
 	if old.marked {
 		edited.source = append([]byte("\ufeff"), edited.source...)
 	}
@@ -111,6 +114,36 @@ func (d *Draft) Set(key, text string) {
 	value := d.member(root, key)
 	if old, ok := value.Value.(hujson.Literal); !ok || old.Kind() != '"' || old.String() != text {
 		value.Value = hujson.String(text)
+	}
+}
+
+// Patch lays a JSON object over the config, key by key at every depth. Null removes a key.
+func (d *Draft) Patch(changes []byte) {
+	tree, _ := hujson.Parse(changes)
+	if object, ok := tree.Value.(*hujson.Object); ok {
+		d.patch(d.root(), object)
+	}
+}
+
+func (d *Draft) patch(object, changes *hujson.Object) {
+	for _, change := range changes.Members {
+		key := nameOf(change)
+		if change.Value.Value.Kind() == 'n' {
+			if at := indexOf(object, key); at >= 0 {
+				object.Members = remove(object.Members, at, &object.AfterExtra, memberEnds)
+			}
+			continue
+		}
+		value := d.member(object, key)
+		inner, deeper := change.Value.Value.(*hujson.Object)
+		if !deeper {
+			value.Value = change.Value.Value
+			continue
+		}
+		if _, ok := value.Value.(*hujson.Object); !ok {
+			value.Value = &hujson.Object{}
+		}
+		d.patch(value.Value.(*hujson.Object), inner)
 	}
 }
 

@@ -11,9 +11,13 @@ import (
 	"net/http"
 
 	_ "golang.org/x/image/webp"
-
-	"glrs/core/model"
 )
+
+// An Image is the bytes of a picture, and their type.
+type Image struct {
+	MediaType string `json:"mediaType"`
+	Data      []byte `json:"data"`
+}
 
 // What every provider accepts: 5 MB once in base64, and this many pixels a side.
 const (
@@ -32,7 +36,7 @@ func imageType(start []byte) string {
 
 // ReadImage decodes the whole image, since a provider that is sent a broken
 // one rejects every later request of the conversation.
-func ReadImage(in io.Reader) (*model.Image, error) {
+func ReadImage(in io.Reader) (*Image, error) {
 	data, err := io.ReadAll(io.LimitReader(in, maxImageBytes+1))
 	if err != nil {
 		return nil, err
@@ -50,5 +54,5 @@ func ReadImage(in io.Reader) (*model.Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the image cannot be decoded: %w", err)
 	}
-	return &model.Image{MediaType: imageType(data), Data: data}, nil
+	return &Image{MediaType: imageType(data), Data: data}, nil
 }

@@ -11,8 +11,6 @@ import (
 	"os"
 	"strings"
 	"unicode/utf8"
-
-	"glrs/core/model"
 )
 
 // countLimit is the size of the largest file whose lines are all counted.
@@ -41,8 +39,8 @@ type Excerpt struct {
 	More  bool `json:"more"`
 	Total int  `json:"total"`
 	// Replaced says that U+FFFD stands for bytes that are not UTF-8.
-	Replaced bool         `json:"replaced"`
-	Image    *model.Image `json:"image,omitempty"`
+	Replaced bool   `json:"replaced"`
+	Image    *Image `json:"image,omitempty"`
 }
 
 // A Cut gives the Column at which the rest of a Line of Length bytes begins.

@@ -9,18 +9,18 @@
 // A provider is a row of data in providers.go that names a protocol. A protocol
 // only translates messages. What all of them need is written once: retries in
 // retry.go, hooks and timeouts in exchange.go, and the meaning of failures in
-// error.go.
+// error.go. known.go joins the config with the catalogue.
 package model
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
+
+	"glrs/core/catalogue"
 )
 
 // A Client calls the models of every provider. It is safe for concurrent use.
@@ -28,6 +28,11 @@ type Client struct {
 	configs map[string]ProviderConfig
 	http    *http.Client
 	added   []Added
+
+	catalogue *catalogue.Catalogue
+	keys      Keys
+	// trialKey stands in for any other, for one request.
+	trialKey string
 }
 
 // NewClient returns a client for the built-in providers and the configured ones.
@@ -41,30 +46,10 @@ func (c *Client) Info(label string) (Info, error) {
 	return t.Info, err
 }
 
-// List describes the models that are known by name, in the order of their labels.
-func (c *Client) List() []Info {
-	known := []Info{}
-	add := func(id string, modelIDs iter.Seq[string]) {
-		for modelID := range modelIDs {
-			if info, err := c.Info(id + "/" + modelID); err == nil {
-				known = append(known, info)
-			}
-		}
-	}
-	for id, config := range c.configs {
-		add(id, maps.Keys(config.Models))
-	}
-	for _, added := range c.added {
-		add(added.ID, maps.Keys(added.Models))
-	}
-	slices.SortFunc(known, func(a, b Info) int { return cmp.Compare(a.Label, b.Label) })
-	return slices.CompactFunc(known, func(a, b Info) bool { return a.Label == b.Label })
-}
-
 // Complete gets the model's reply to req, retrying failures that may pass.
 // A provider's failure is an [*Error].
 func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
-	t, err := c.resolve(req.Model)
+	t, err := c.trying(req.Key).resolve(req.Model)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -78,7 +63,7 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 	}
 	reply, err := t.streamWithRetries(ctx, req)
 	if err != nil {
-		return Reply{}, err
+		return Reply{}, c.withNearNames(err, t)
 	}
 	reply.Message.Role, reply.Message.Model = Assistant, t.Label
 	t.account(req, &reply)
@@ -105,24 +90,21 @@ func (c *Client) resolve(label string) (target, error) {
 	}
 	config := c.config(name, row)
 	own := config.Models[modelID]
-	own.Metadata = added.Models[modelID].with(own.Metadata)
 	t := target{
 		Info: Info{
 			Label:    row.id + "/" + modelID,
 			Provider: row.id,
 			ModelID:  modelID,
-			Variants: own.Metadata.Variants,
-			Context:  own.Metadata.Context,
 			Missing:  []string{},
 		},
 		provider: added.Provider,
-		metadata: own.Metadata,
 		options:  config.RequestOptions.with(own.RequestOptions),
 	}
+	c.describe(&t, added.Models[modelID], own.Metadata)
 	if t.provider != nil {
 		return t, nil
 	}
-	to, err := newEndpoint(row, config, modelID, c.http)
+	to, err := newEndpoint(row, c.withKeys(row.id, config), modelID, c.http)
 	if err != nil {
 		return target{}, err
 	}

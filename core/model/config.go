@@ -18,6 +18,8 @@ type ProviderConfig struct {
 	RequestOptions  RequestOptions         `json:"requestOptions,omitzero"`
 	ProviderOptions ProviderOptions        `json:"providerOptions,omitempty"`
 	Models          map[string]ModelConfig `json:"models,omitempty"`
+
+	keys otherKeys
 }
 
 // IdleTimeout is how long the provider may stay silent.

@@ -95,6 +95,7 @@ func (e *endpoint) setKey(row providerRow, config ProviderConfig) {
 			key, e.keySource = value, name
 		}
 	}
+	key, e.keySource = config.keys.choose(key, e.keySource)
 	e.hasKey = key != ""
 	switch {
 	case key == "" && len(row.keys) > 0:

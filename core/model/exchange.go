@@ -178,7 +178,7 @@ func (x *exchange) refusal(status int, header http.Header, body []byte) *Error {
 		e.Message = "a redirect to " + x.redact(header.Get("Location"))
 		advice = "If you trust that address, set providers." + x.id + ".api to its base URL"
 	case e.Class == Auth && !x.hasKey:
-		advice = "Set " + x.keySource
+		advice = "Set " + x.keySource + ", or save a key with `glrs init`"
 	case e.Class == Auth:
 		advice = "Check the key in " + x.keySource
 	case e.Class == Quota:

@@ -3,6 +3,8 @@ package model
 import (
 	"encoding/json"
 	"sync/atomic"
+
+	"glrs/core/files"
 )
 
 // Role says who a message is from.
@@ -53,10 +55,7 @@ type Call struct {
 }
 
 // An Image is a picture that the user attached or a tool returned.
-type Image struct {
-	MediaType string `json:"mediaType"`
-	Data      []byte `json:"data"`
-}
+type Image = files.Image
 
 // Usage counts the tokens of one call or of many. Cached is part of Input.
 type Usage struct {

@@ -20,6 +20,8 @@ type Request struct {
 	MaxTokens int `json:"maxTokens,omitempty"`
 	// Side marks a call that is no step of a turn, so that nobody watches it stream.
 	Side bool `json:"side,omitempty"`
+	// Key, if set, is sent in place of the provider's own.
+	Key string `json:"-"`
 
 	// OnDelta, if set, gets the reply piece by piece.
 	OnDelta func(Delta) `json:"-"`
@@ -82,6 +84,15 @@ type Info struct {
 	Variants []string `json:"variants,omitempty"`
 	// Context is the window in tokens, and zero when unknown.
 	Context int `json:"context,omitempty"`
+	// ContextSource says who gave the window, such as "config", "server" or "models.dev".
+	ContextSource string `json:"contextSource,omitempty"`
+	// The rest is as in [Metadata], and zero when unknown.
+	Output     int     `json:"output,omitempty"`
+	InputCost  float64 `json:"inputCost,omitempty"`
+	OutputCost float64 `json:"outputCost,omitempty"`
+	Images     *bool   `json:"images,omitempty"`
+	Tools      *bool   `json:"tools,omitempty"`
+	Reasons    *bool   `json:"reasons,omitempty"`
 	// Missing names the credentials that are not set. It is never nil.
 	Missing []string `json:"missing"`
 }

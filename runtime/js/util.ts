@@ -1,6 +1,7 @@
 import { TextDecoder, TextEncoder } from "./encoding";
 import { format, inspect } from "./inspect";
 
+export { parseArgs } from "./parse-args";
 export { format, inspect, TextDecoder, TextEncoder };
 
 type Callable = (...args: unknown[]) => unknown;

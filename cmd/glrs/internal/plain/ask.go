@@ -11,24 +11,31 @@ import (
 	"glrs/extapi"
 )
 
-// maxChoices is how many choices are listed. The others can be typed.
-const maxChoices = 50
+// maxChoices is how many choices are listed. The others can be searched for.
+const maxChoices = 20
 
 // A question is one that the user has in front of them.
 type question struct {
 	extapi.Question
+	// all are the choices that were given. Choices are those that a search has left.
+	all       []extapi.Choice
 	editor    *editor
 	withdrawn <-chan struct{}
 	reply     chan *extapi.Answer
 }
 
-// Ask draws a question, and waits until it is answered or ctx ends.
-func (p *prompt) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, error) {
-	q := &question{asked, newEditor("? ", nil), ctx.Done(), make(chan *extapi.Answer, 1)}
+func newQuestion(ctx context.Context, asked extapi.Question) *question {
+	q := &question{asked, asked.Choices, newEditor("? ", nil), ctx.Done(), make(chan *extapi.Answer, 1)}
 	q.editor.secret = asked.Secret
 	if len(asked.Choices) == 0 {
 		q.editor.insert(asked.Initial)
 	}
+	return q
+}
+
+// Ask draws a question, and waits until it is answered or ctx ends.
+func (p *prompt) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, error) {
+	q := newQuestion(ctx, asked)
 	// Once the question is handed over, asks is nil and only the answer is awaited.
 	for asks := p.asks; ; asks = nil {
 		select {
@@ -60,7 +67,7 @@ func (q *question) String() string {
 		b.WriteString("\n")
 	}
 	if more := len(q.Choices) - maxChoices; more > 0 {
-		fmt.Fprintf(&b, "  and %d more, which can be typed by name\n", more)
+		fmt.Fprintf(&b, "  and %d more, which you can search for by typing\n", more)
 	}
 	return text.Clean(b.String())
 }
@@ -96,9 +103,23 @@ func (q *question) named() *extapi.Choice {
 	})
 }
 
+// search leaves the choices that hold every word of the line, and reports whether there are any.
+// Choices with keys of their own are too few to need it.
+func (q *question) search() bool {
+	words := strings.Fields(strings.ToLower(q.editor.line))
+	found := slices.DeleteFunc(slices.Clone(q.all), func(c extapi.Choice) bool {
+		label := strings.ToLower(c.Label)
+		return c.Key != "" || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(label, word) })
+	})
+	if len(found) > 0 {
+		q.Choices, q.Body = found, nil
+	}
+	return len(found) > 0
+}
+
 func (q *question) first(fits func(extapi.Choice) bool) *extapi.Choice {
-	if i := slices.IndexFunc(q.Choices, fits); i >= 0 {
-		return &q.Choices[i]
+	if i := slices.IndexFunc(q.all, fits); i >= 0 {
+		return &q.all[i]
 	}
 	return nil
 }

@@ -127,6 +127,9 @@ func (p *prompt) reply(key uv.Event) {
 		p.answer(&extapi.Answer{Value: q.editor.line}, shown.before+shown.after)
 	case q.named() != nil:
 		p.answer(&extapi.Answer{Value: q.named().Value}, q.named().Label)
+	case len(q.all) > maxChoices && q.search():
+		q.editor = newEditor(shown.sign, nil)
+		p.console.print(q.String())
 	default:
 		q.editor = newEditor(shown.sign, nil)
 		p.console.print("Give what stands in brackets before a choice, or press Esc for none.\n")

@@ -1,0 +1,14 @@
+// Lists the models, and switches between them.
+import type { Glrs } from "glrs";
+
+export default (g: Glrs): void => {
+  g.command("model", {
+    description: "Pick a model, or switch to provider/id",
+    duringTurn: true,
+    run: async (args) => (await import("./picker")).model(g, args),
+  });
+  g.cli("models", {
+    description: "List the models, with their windows and prices",
+    run: async (args) => (await import("./list")).list(g, args),
+  });
+};
