@@ -104,7 +104,7 @@ func TestInfo(t *testing.T) {
 	for _, label := range []string{"google/a/b", "Gemini/a/b", " google-ai/a/b\n"} {
 		info, err := client.Info(label)
 		equal(t, err, nil)
-		equal(t, info, model.Info{Label: "google/a/b", Provider: "google", ModelID: "a/b", Context: 9,
+		equal(t, info, model.Info{Label: "google/a/b", Provider: "google", ModelID: "a/b", Context: 9, ContextSource: "config",
 			Variants: []string{"low"}, Missing: []string{"GOOGLE_GENERATIVE_AI_API_KEY"}})
 	}
 	for label, want := range map[string]string{
@@ -182,7 +182,7 @@ func TestMissingKeyIsNamed(t *testing.T) {
 	client, _ := serve(t, `{"groq": {"api": "$URL"}}`, scripted.Reply{Status: 401})
 	req := hello()
 	req.Model = "groq/m"
-	equal(t, fail(t, client, req).Message, "groq answered 401: no reason given. Set GROQ_API_KEY")
+	equal(t, fail(t, client, req).Message, "groq answered 401: no reason given. Set GROQ_API_KEY, or save a key with `glrs init`")
 }
 
 func TestDeadServer(t *testing.T) {
