@@ -8,42 +8,40 @@ const MAX_CHARS = 24_000;
 
 type Forwarded = { name: string; input?: Record<string, unknown> };
 
-export function registerPair(g: Glrs, callable: () => Offer[]): { dispose: () => void }[] {
-  return [
-    g.tool<{ query?: string }>({
-      name: "mcp_search",
-      description:
-        "Find MCP tools by keywords or by name, with their input schemas. With no query, list all names.",
-      input: { type: "object", properties: { query: { type: "string" } } },
-      access: "read",
-      execute: ({ query }) => search(callable(), query?.trim() ?? ""),
-      renderCall: ({ query }) => [[{ text: query ?? "" }]],
-    }),
-    g.tool<Forwarded>({
-      name: "mcp_call",
-      description: "Call a tool that mcp_search found.",
-      input: {
-        type: "object",
-        properties: {
-          name: { type: "string" },
-          input: { type: "object", additionalProperties: true },
-        },
-        required: ["name"],
-        additionalProperties: false,
+export function registerPair(g: Glrs, callable: () => Offer[]): void {
+  g.tool<{ query?: string }>({
+    name: "mcp_search",
+    description:
+      "Find MCP tools by keywords or by name, with their input schemas. With no query, list all names.",
+    input: { type: "object", properties: { query: { type: "string" } } },
+    access: "read",
+    execute: ({ query }) => search(callable(), query?.trim() ?? ""),
+    renderCall: ({ query }) => [[{ text: query ?? "" }]],
+  });
+  g.tool<Forwarded>({
+    name: "mcp_call",
+    description: "Call a tool that mcp_search found.",
+    input: {
+      type: "object",
+      properties: {
+        name: { type: "string" },
+        input: { type: "object", additionalProperties: true },
       },
-      // It changes nothing itself: the tool that it calls is judged by its own access.
-      access: "read",
-      inOrder: true,
-      meta: { forwards: true },
-      execute({ name, input }, signal, call) {
-        if (!callable().some((offer) => offer.name === name)) {
-          throw new Error(`"${name}" is not an MCP tool that is available; mcp_search finds them`);
-        }
-        return g.call(name, input, { signal, onProgress: call.progress });
-      },
-      renderCall: ({ name }) => [[{ text: name }]],
-    }),
-  ];
+      required: ["name"],
+      additionalProperties: false,
+    },
+    // It changes nothing itself: the tool that it calls is judged by its own access.
+    access: "read",
+    inOrder: true,
+    meta: { forwards: true },
+    execute({ name, input }, signal, call) {
+      if (!callable().some((offer) => offer.name === name)) {
+        throw new Error(`"${name}" is not an MCP tool that is available; mcp_search finds them`);
+      }
+      return g.call(name, input, { signal, onProgress: call.progress });
+    },
+    renderCall: ({ name }) => [[{ text: name }]],
+  });
 }
 
 function search(offers: Offer[], query: string): string {
@@ -54,8 +52,8 @@ function search(offers: Offer[], query: string): string {
 
   const shown: string[] = [];
   let room = MAX_CHARS;
-  for (const { name, description, input } of found.slice(0, MAX_FOUND)) {
-    const text = `${name}\n${description}\nInput: ${JSON.stringify(input)}`;
+  for (const { name, ability } of found.slice(0, MAX_FOUND)) {
+    const text = `${name}\n${ability.description}\nInput: ${JSON.stringify(ability.input)}`;
     room -= text.length;
     if (room < 0 && shown.length > 0) break;
     shown.push(text);
@@ -74,7 +72,7 @@ function rank(offers: Offer[], query: string): Offer[] {
   const rows = offers.map((offer) => ({
     offer,
     name: offer.name.slice("mcp__".length).toLowerCase(),
-    description: offer.description.toLowerCase(),
+    description: offer.ability.description.toLowerCase(),
     score: 0,
   }));
   const words = query.toLowerCase().split(/[\s,.:;/_"'?-]+/);

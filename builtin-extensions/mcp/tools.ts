@@ -9,15 +9,16 @@ type Input = Record<string, unknown>;
 
 /** A tool of a server, under the server's name for it. */
 interface Ability extends McpTool {
+  input: JsonSchema;
   run: (input: Input, options: CallOptions) => Promise<CallResult | string>;
 }
 
 export interface Offer {
   name: string;
   server: Server;
-  description: string;
-  input: JsonSchema;
+  ability: Ability;
   reads: boolean;
+  handle?: { dispose: () => void };
 }
 
 /** Past either of these, the search-and-call pair stands in for the tools. */
@@ -27,7 +28,7 @@ const MAX_DESCRIPTION = 4000;
 
 export class Tools {
   private all: Offer[] = [];
-  private handles: { dispose: () => void }[] = [];
+  private readonly known = new WeakMap<Server["state"], Ability[]>();
   /** It stays set, since a list that changes back and forth empties the provider's cache. */
   private folded = false;
   private readonly dropped = new Set<string>();
@@ -37,9 +38,9 @@ export class Tools {
     private readonly maxListed?: number,
   ) {}
 
-  /** Registers every tool afresh, so that their order owes nothing to which server was first. */
+  /** Brings the registered tools in line with what the servers offer now. */
   offer(servers: readonly Server[]): void {
-    const { g } = this;
+    const before = this.all;
     const found = servers.flatMap((server) => {
       const believed = this.believesReads(server);
       return this.abilities(server).map((ability) => ({ server, believed, ability }));
@@ -48,33 +49,46 @@ export class Tools {
     this.all = found.map(({ server, believed, ability }, index) => ({
       name: names[index],
       server,
-      description: ability.description.slice(0, MAX_DESCRIPTION),
-      input: ability.input as JsonSchema,
+      ability,
       reads: believed && ability.hints?.readOnlyHint === true,
     }));
-    this.folded ||= this.tooMany();
 
-    for (const handle of this.handles) handle.dispose();
-    this.handles = this.all.map(({ name, server, description, input, reads }, index) => {
-      const { name: tool, hints, run } = found[index].ability;
-      return g.tool({
-        name,
-        description,
-        input,
-        access: reads ? "read" : "write",
-        unlisted: this.folded,
-        meta: { mcp: { server: server.key, tool, hints } },
-        execute: (given, signal, call) =>
-          run(given, { signal, onProgress: (text) => call.progress(`${text}\n`) }).catch(
-            (error) => {
-              const login = server.state.status === "unauthorized";
-              const advice = login ? `; the user can run /mcp login ${server.key}` : "";
-              throw new Error(`MCP server ${server.key}: ${error.message}${advice}`);
-            },
-          ),
-      });
+    // Listed tools are all registered afresh, so that their order owes nothing to which server
+    // answered first. The order of unlisted ones does not matter, and there are many.
+    const kept = new Map(this.folded ? before.map((offer) => [offer.name, offer]) : []);
+    for (const offer of this.all) {
+      const old = kept.get(offer.name);
+      if (old?.ability !== offer.ability || old.reads !== offer.reads) continue;
+      offer.handle = old.handle;
+      old.handle = undefined;
+    }
+    for (const offer of before) offer.handle?.dispose();
+    if (!this.folded && this.tooMany()) {
+      this.folded = true;
+      registerPair(this.g, () => this.callable());
+    }
+    for (const offer of this.all) offer.handle ??= this.register(offer);
+  }
+
+  private register({ name, server, ability, reads }: Offer): Offer["handle"] {
+    return this.g.tool({
+      name,
+      description: ability.description,
+      input: ability.input,
+      access: reads ? "read" : "write",
+      unlisted: this.folded,
+      meta: { mcp: { server: server.key, tool: ability.name, hints: ability.hints } },
+      async execute(input, signal, call) {
+        const onProgress = (text: string) => call.progress(`${text}\n`);
+        try {
+          return await ability.run(input, { signal, onProgress });
+        } catch (error) {
+          const login = server.state.status === "unauthorized";
+          const advice = login ? `; the user can run /mcp login ${server.key}` : "";
+          throw new Error(`MCP server ${server.key}: ${(error as Error).message}${advice}`);
+        }
+      },
     });
-    if (this.folded) this.handles.push(...registerPair(g, () => this.callable()));
   }
 
   of(server: Server): Offer[] {
@@ -101,7 +115,7 @@ export class Tools {
 
   private tooMany(): boolean {
     if (this.maxListed !== undefined) return this.all.length > this.maxListed;
-    const size = () => JSON.stringify(this.all.map((it) => [it.description, it.input])).length;
+    const size = () => JSON.stringify(this.all.map((offer) => offer.ability)).length;
     return this.all.length > MAX_LISTED || size() > MAX_LISTED_CHARS;
   }
 
@@ -115,24 +129,30 @@ export class Tools {
     return believed.includes("readOnlyHint");
   }
 
+  /** They are the very same objects until the server's state changes. */
   private abilities({ key, source, state, connection }: Server): Ability[] {
-    if (!connection) return [];
-    const own = state.tools.map(
-      (tool): Ability => ({ ...tool, run: (input, how) => connection.call(tool.name, input, how) }),
-    );
+    const known = this.known.get(state);
+    if (known || !connection) return known ?? [];
+    const own = state.tools.flatMap(({ name, description, input, hints, problem }): Ability[] => {
+      if (!input) {
+        if (offers(source.entry, name)) this.drop(key, name, problem);
+        return [];
+      }
+      const run: Ability["run"] = (given, options) => connection.call(name, given, options);
+      return [{ name, description: description.slice(0, MAX_DESCRIPTION), input, hints, run }];
+    });
     const added = state.resources ? resourceTools(key, connection) : [];
-    return own
+    const all = own
       .concat(added.filter(({ name }) => !own.some((tool) => tool.name === name)))
-      .filter(({ name, problem }) => {
-        if (!offers(source.entry, name)) return false;
-        const warning =
-          problem && `The tool ${name} of the MCP server ${key} is left out: ${problem}`;
-        if (warning && !this.dropped.has(warning)) {
-          this.dropped.add(warning);
-          this.g.print(warning, "warning");
-        }
-        return !problem;
-      });
+      .filter(({ name }) => offers(source.entry, name));
+    this.known.set(state, all);
+    return all;
+  }
+
+  private drop(key: string, tool: string, problem?: string): void {
+    const warning = `The tool ${tool} of the MCP server ${key} is left out: ${problem}`;
+    if (!this.dropped.has(warning)) this.g.print(warning, "warning");
+    this.dropped.add(warning);
   }
 }
 
