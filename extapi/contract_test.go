@@ -37,13 +37,19 @@ func agree(t *testing.T, kind string, live []string, file string, listed []strin
 	}
 }
 
-// liveMembers asks an extension what it is given.
-func liveMembers(t *testing.T) (members []string) {
+// freshHome keeps a host away from the user's own config and data.
+func freshHome(t *testing.T) string {
 	home := t.TempDir()
 	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "GLRS_CONFIG_HOME"} {
 		t.Setenv(variable, home)
 	}
 	t.Setenv("GLRS_OFFLINE", "1")
+	return home
+}
+
+// liveMembers asks an extension what it is given.
+func liveMembers(t *testing.T) (members []string) {
+	home := freshHome(t)
 	if err := os.CopyFS(filepath.Join(home, "extensions"), os.DirFS("testdata/contract")); err != nil {
 		t.Fatal(err)
 	}
