@@ -1,6 +1,6 @@
 // The slash commands.
 import type { Glrs } from "glrs";
-import { fromHome, fullId, particulars, row, turnsOf, when } from "./stored";
+import { fromHome, fullId, particulars, rows, turnsOf, when } from "./stored";
 
 /** How many conversations the picker holds, and how many are listed where nobody can pick. */
 const PICKABLE = 1000;
@@ -30,7 +30,7 @@ const pick = async (g: Glrs): Promise<string | null> => {
   if (ordered.length === 0) {
     g.print("There is no other conversation to resume.");
   } else if (!g.canAsk) {
-    g.print(ordered.slice(0, LISTED).map((session) => row(g, session)));
+    g.print(rows(g, ordered.slice(0, LISTED)));
     g.print("Go on in one with /resume ID.");
   } else {
     const choices = ordered.slice(0, g.hasUI ? PICKABLE : LISTED).map((session) => ({
@@ -69,7 +69,7 @@ export const rename = (g: Glrs, name: string): void => {
 
 export const describe = (g: Glrs): void => {
   const session = g.session();
-  const rows = {
+  const facts = {
     Id: session.id,
     Name: session.title,
     Begun: when(session.createdAt),
@@ -77,7 +77,7 @@ export const describe = (g: Glrs): void => {
     File: session.file ? fromHome(g, session.file) : "none: it is not recorded",
   };
   g.print(
-    Object.entries(rows).map(([label, text]) => [
+    Object.entries(facts).map(([label, text]) => [
       { text: label.padEnd(7) },
       { text, tone: "prompt" },
     ]),

@@ -1,7 +1,7 @@
 // `glrs history`.
 import type { Glrs, LogEntry } from "glrs";
 import { markdown } from "./markdown";
-import { fullId, row } from "./stored";
+import { fullId, rows } from "./stored";
 
 const USAGE = `Usage:
   glrs history list [--limit N] [--json]          the newest conversations; by default 20
@@ -45,7 +45,7 @@ const list = (g: Glrs, { words, limit, json }: Request): void => {
   if (words.length > 0) throw new Misuse(`list does not take "${words[0]}"`);
   const sessions = g.sessions({ limit });
   if (json) printJson(g, sessions);
-  else if (sessions.length > 0) g.print(sessions.map((session) => row(g, session)));
+  else if (sessions.length > 0) g.print(rows(g, sessions));
   else g.print("No conversation has been recorded.");
 };
 
@@ -58,15 +58,20 @@ const excerpt = ({ type, text = "", calls = [] }: LogEntry, word: string): strin
 const search = (g: Glrs, { words, limit, json }: Request): void => {
   const matching = words.join(" ").split(/\s+/).filter(Boolean);
   if (matching.length === 0) throw new Misuse("give words to search for");
-  let found = 0;
-  // Files with all the words may have them in different messages, so there is no knowing how many to ask for.
-  for (const session of g.sessions({ matching })) {
-    const hits = g.log(["user", "assistant", "tool", "title"], { session: session.id, matching });
-    if (hits.length === 0) continue;
-    const excerpts = hits.slice(0, EXCERPTS).map((entry) => excerpt(entry, matching[0]));
-    if (json) printJson(g, [{ ...session, excerpts }]);
-    else g.print([row(g, session), ...excerpts.map((text) => [{ text: `  ${text}` }])]);
-    if (++found === limit) return;
+  let [found, read] = [0, 0];
+  // A file may have the words in different messages, so more files than the limit may be needed.
+  for (let asked = limit; found < limit; asked *= 8) {
+    const sessions = g.sessions({ matching, limit: asked });
+    for (; read < sessions.length && found < limit; read++) {
+      const session = sessions[read];
+      const hits = g.log(["user", "assistant", "tool", "title"], { session: session.id, matching });
+      if (hits.length === 0) continue;
+      found++;
+      const excerpts = hits.slice(0, EXCERPTS).map((entry) => excerpt(entry, matching[0]));
+      if (json) printJson(g, [{ ...session, excerpts }]);
+      else g.print([rows(g, [session]), ...excerpts].join("\n  "));
+    }
+    if (sessions.length < asked) break;
   }
   if (found === 0 && !json) g.print("No message has all of those words.");
 };

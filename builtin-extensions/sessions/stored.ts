@@ -1,5 +1,5 @@
 // Finding and listing stored sessions.
-import type { Glrs, Line, StoredSession } from "glrs";
+import type { Glrs, StoredSession } from "glrs";
 
 export const turnsOf = ({ turns }: { turns: number }): string =>
   `${turns} turn${turns === 1 ? "" : "s"}`;
@@ -20,11 +20,8 @@ export const particulars = (g: Glrs, session: StoredSession): string => {
   return `${when(session.updatedAt)}  ${turnsOf(session).padEnd(9)}${project}`;
 };
 
-export const row = (g: Glrs, session: StoredSession): Line => [
-  { text: `${session.id.padEnd(12)}  `, tone: "accent" },
-  { text: `${particulars(g, session)}  ` },
-  { text: session.title, tone: "prompt" },
-];
+export const rows = (g: Glrs, sessions: readonly StoredSession[]): string =>
+  sessions.map((one) => `${one.id.padEnd(12)}  ${particulars(g, one)}  ${one.title}`).join("\n");
 
 /** Takes an id or its start, in any letter case. One that fits no listed session passes as it is. */
 export const fullId = (g: Glrs, typed: string): string => {

@@ -53,7 +53,7 @@ func (s Store) List() ([]Listing, error) {
 		_ = s.writeIndex(all) // without it the next List is slower, and as right
 	}
 	all = slices.DeleteFunc(all, func(l Listing) bool { return !l.Spoken })
-	slices.SortFunc(all, func(a, b Listing) int { return cmp.Compare(b.Updated, a.Updated) })
+	slices.SortFunc(all, func(a, b Listing) int { return cmp.Or(cmp.Compare(b.Updated, a.Updated), cmp.Compare(a.ID, b.ID)) })
 	return all, nil
 }
 
@@ -80,28 +80,39 @@ func (l Listing) Holds(words []string) bool {
 }
 
 // survey finds the file of each session, and opens none.
-func (s Store) survey() (all []Listing, err error) {
+func (s Store) survey() ([]Listing, error) {
+	var all []Listing
 	seen := map[string]bool{}
-	for _, dir := range s.folders() {
-		items, err := os.ReadDir(dir)
-		if err != nil && dir == s.Dir && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		all = slices.Grow(all, len(items))
-		// By name, backwards, a log comes before the original that it was made from.
-		for _, item := range slices.Backward(items) {
-			kind := filepath.Ext(item.Name())
-			id := strings.TrimSuffix(item.Name(), kind)
-			if seen[id] || kind != originalSuffix && (kind != suffix || dir != s.Dir) {
-				continue
-			}
-			if info, err := item.Info(); err == nil && info.Size() > 0 {
+	take := func(dir string, items []fs.FileInfo, suffix string) {
+		for _, item := range items {
+			if id, ok := strings.CutSuffix(item.Name(), suffix); ok && item.Size() > 0 && !seen[id] {
 				path := dir + string(filepath.Separator) + item.Name()
-				all, seen[id] = append(all, Listing{ID: id, Written: info.ModTime().UnixNano(), Size: info.Size(), path: path}), true
+				all, seen[id] = append(all, Listing{ID: id, Written: item.ModTime().UnixNano(), Size: item.Size(), path: path}), true
 			}
 		}
 	}
+	for _, dir := range s.folders() {
+		items, err := filesIn(dir)
+		if dir == s.Dir {
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+			all, seen = make([]Listing, 0, len(items)), make(map[string]bool, len(items))
+			take(dir, items, suffix)
+		}
+		take(dir, items, originalSuffix)
+	}
 	return all, nil
+}
+
+// filesIn spares the sorting of os.ReadDir, and a walk of the whole path for each file.
+func filesIn(dir string) ([]fs.FileInfo, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return folder.Readdir(0)
 }
 
 // describe fills in what only the file can tell. One that cannot be read stays unspoken.
