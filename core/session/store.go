@@ -63,7 +63,7 @@ func (s Store) Fork(root string, entries []*Entry) (*Log, error) {
 		data, written = append(data, line...), e.At
 	}
 	l.file.opening, l.file.unsaved = nil, data
-	if err := errors.Join(l.Sync(), l.Close()); err != nil {
+	if err := cmp.Or(l.Sync(), l.Close()); err != nil {
 		return nil, errors.Join(err, os.Remove(l.Path()))
 	}
 	// A fork that nobody has spoken in must not pass for the latest session.

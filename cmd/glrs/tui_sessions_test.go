@@ -1,0 +1,48 @@
+//go:build unix
+
+package main
+
+import (
+	"testing"
+
+	"glrs/core/model/scripted"
+)
+
+func TestScreenShowsAFoldWhereItHappenedAlsoAfterAResume(t *testing.T) {
+	s := newStage(t,
+		scripted.Reply{Calls: []scripted.Call{{Name: "bash", Input: map[string]any{"command": "echo ran"}}}},
+		scripted.Reply{Status: 400, Body: "prompt is too long"},
+		scripted.Reply{Text: "summary"},
+		scripted.Reply{Text: "recovered"},
+	).start()
+	turn := []string{"❯ the task", "echo ran", "The context overflowed: 1 earlier message", "recovered"}
+	s.Submit("the task")
+	s.Wait(turn...)
+	s.Submit("exit")
+	s.Exit()
+
+	s.start("--resume").Wait("Resume which conversation?", "the task")
+	s.Submit("")
+	s.Wait(append(turn, "Resumed ", "1 turn · begun")...)
+}
+
+func TestScreenResumeBringsBackTheGrantsOfThatConversationAlone(t *testing.T) {
+	s := guardedStage(t, `"manual"`).start()
+	s.attempt("granted", "bash", command("make a"))
+	s.Wait("1 │ make a", "Deny once")
+	s.Type("s")
+	s.told("granted", "ran unconfined: make a")
+	s.Submit("/exit")
+	s.Exit()
+
+	s.start().attempt("elsewhere", "bash", command("make a"))
+	s.Wait("1 │ make a", "Deny once")
+	s.Type("c")
+	s.idle("elsewhere")
+	s.Submit("/resume")
+	s.Wait("Resume which conversation?")
+	s.Submit("")
+	s.Wait("granted", "Resumed ")
+	s.attempt("back", "bash", command("make a"))
+	s.told("back", "ran confined: make a")
+}
