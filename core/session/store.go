@@ -164,7 +164,7 @@ func (s Store) delete(id string, first func(root string) error) error {
 // read decodes the lines on every core, since that is most of the time that a resume takes.
 func (l *Log) read(data []byte) error {
 	lines, first := bytes.Split(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n")), 0
-	if json.Unmarshal(lines[0], &l.Header) == nil && l.Header.Type == "session" {
+	if json.Unmarshal(lines[0], &l.Header) == nil && l.Type == "session" {
 		first = 1
 	}
 	if l.Version > Version {
