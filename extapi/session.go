@@ -68,11 +68,15 @@ func sessionInfo(log *session.Log) fields {
 
 // reviewLog tells the user what is unusual about a session that was opened.
 func (h *Host) reviewLog(log *session.Log) {
-	if len(log.Damaged) > 0 {
-		h.warn(fmt.Errorf("%s:%d: skipped %d damaged line(s); the rest of the session is intact",
-			log.Path(), log.Damaged[0], len(log.Damaged)))
-	} else if log.Root != "" && log.Root != h.Places.Root {
+	h.warnOfDamage(log.Path(), log)
+	if log.Root != "" && log.Root != h.Places.Root {
 		h.warn(fmt.Errorf("this session began in %s, and goes on in %s", log.Root, h.Places.Root))
+	}
+}
+
+func (h *Host) warnOfDamage(name string, log *session.Log) {
+	if len(log.Damaged) > 0 {
+		h.warn(fmt.Errorf("%s:%d: skipped %d damaged line(s); the rest of the session is intact", name, log.Damaged[0], len(log.Damaged)))
 	}
 }
 

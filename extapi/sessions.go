@@ -80,7 +80,10 @@ func readLog(c call) any {
 	} else if wanted.Session != "" && wanted.Session != log.ID {
 		var err error
 		c.rt.Blocking(func() { log, err = c.host.Sessions().Read(wanted.Session) })
-		c.check(err)
+		if err != nil {
+			c.rt.Throw(err)
+		}
+		c.host.warnOfDamage(wanted.Session, log)
 	}
 	entries, found := log.Entries(), []core.Logged{}
 	for i := max(wanted.From, 0); i < min(wanted.To, len(entries)); i++ {

@@ -4,6 +4,8 @@ import type { LogEntry } from "glrs";
 /** The characters shown of a call's input or result. The session file has the rest. */
 const DETAIL = 2000;
 
+export const SHOWN = ["user", "assistant", "tool", "notice", "error"] as const;
+
 /** An indented block, which nothing in the text can break out of. */
 const block = (text: string): string => {
   const more = text.length > DETAIL ? `\n[${text.length - DETAIL} more characters]` : "";

@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Glrs } from "glrs";
-import { markdown } from "./markdown";
+import { markdown, SHOWN } from "./markdown";
 
 /** Opens each conversation of a file, and so tells a transcript from any other file. */
 const MARK = "<!-- glrs conversation ";
@@ -17,8 +17,8 @@ const defaultPath = (g: Glrs): string => {
 };
 
 class Transcript {
-  /** The conversation being written, and its next entry. */
-  private place?: { id: string; from: number };
+  /** The conversation being written, and the index of its last entry in the file. */
+  private place?: { id: string; last: number };
   private warned = false;
   private writing: Promise<void> = Promise.resolve();
 
@@ -51,14 +51,21 @@ class Transcript {
   }
 
   private async catchUp(): Promise<void> {
-    const { id, turns } = this.g.session();
-    if (turns === 0) return;
-    if (this.place?.id !== id) await this.remove();
-    const opening = this.place ? "" : `${MARK}${id} -->\n\n`;
-    const entries = this.g.log(undefined, { from: this.place?.from });
+    const { id } = this.g.session();
+    const last = this.place?.id === id ? this.place.last : undefined;
+    let entries = this.g.log(SHOWN, { from: last });
+    // In another conversation, or once a rewind has taken the last entry back, it starts over.
+    const goesOn = last !== undefined && entries.shift()?.index === last;
+    if (!goesOn) {
+      await this.remove();
+      entries = this.g.log(SHOWN);
+    }
+    if (entries.length === 0) return;
     const text = entries.map(markdown).join("").replace(CONTROLS, "");
-    this.append(opening + text.split(MARK).join(`&lt;${MARK.slice(1)}`));
-    this.place = { id, from: (this.place?.from ?? 0) + entries.length };
+    this.append(
+      (goesOn ? "" : `${MARK}${id} -->\n\n`) + text.split(MARK).join(`&lt;${MARK.slice(1)}`),
+    );
+    this.place = { id, last: entries[entries.length - 1].index };
   }
 
   /** Does one change at a time. After a failure the conversation is written afresh. */
