@@ -97,9 +97,10 @@ type Printed struct {
 type Idle struct{}
 
 // Switched says that the conversation now runs on another log, or that its
-// log was rewritten. Whatever was folded from the entries must be folded anew.
+// log was rewritten or rewound. Whatever was folded from the entries must be folded anew.
 type Switched struct {
-	ID string `json:"id"`
+	ID      string `json:"id"`
+	Rewound bool   `json:"rewound,omitempty"`
 }
 
 func (e Logged) Kind() string     { return string(e.Type) }

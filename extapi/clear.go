@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 
+	"glrs/core"
 	"glrs/core/debuglog"
 	"glrs/core/session"
 )
 
-// clearMembers end what the model remembers.
+// clearMembers end or take back what the model remembers.
 func clearMembers() group {
 	return group{
 		"clear": inSession(func(c call) any {
@@ -23,6 +24,19 @@ func clearMembers() group {
 			}
 			agent.Record(&session.Entry{Type: session.Cleared})
 			return "cleared"
+		}),
+		"rewind": inSession(func(c call) any {
+			agent, index := c.host.Agent, c.arg(0, "index").integer()
+			_, done, err := agent.Hold(c.host.ctx, "rewinding")
+			if err != nil {
+				return false
+			}
+			defer done()
+			back, err := agent.Log().Rewind(index)
+			c.check(err)
+			agent.Record(back)
+			agent.Publish(core.Switched{ID: agent.Log().ID, Rewound: true})
+			return true
 		}),
 		"erase": inSession(func(c call) any {
 			return c.rt.Async(func(ctx context.Context) (any, error) {

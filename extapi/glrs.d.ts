@@ -58,6 +58,8 @@ export type Glrs = {
   /** Reads, changes and searches files. Paths start from the root. Guards do not see it. */
   files: Files;
   shell: Shell;
+  /** Records how files change, and takes changes back, without git. */
+  snapshots: Snapshots;
 
   // Turns
 
@@ -134,6 +136,11 @@ export type Glrs = {
   clear: () => "cleared" | "busy" | "empty";
   /** As `clear`, and takes it off the screen and out of the session file and the prompt history. */
   erase: () => Promise<"cleared" | "busy">;
+  /**
+   * Makes the conversation what it was before the log's entry at `index`. False if busy.
+   * It appends a `rewound` entry, so a rewind to that entry's index takes it back.
+   */
+  rewind: (index: number) => boolean;
   /** The entries of the session's log, oldest first: all, or those of some types. */
   log: (types?: readonly LogEntry["type"][], options?: LogOptions) => LogEntry[];
   /** The latest step's model call, as it was sent. Null before the first. */
@@ -673,6 +680,54 @@ export type FoundLines = {
   gaps: SearchGaps;
 };
 
+// Snapshots
+
+/** `ids` name change sets, oldest first. Paths in results are absolute. */
+export type Snapshots = {
+  /** Opens a recording, whose change set belongs to this session. */
+  begin: () => Recording;
+  /** Does the slow part of the next `keepAll` now. */
+  prepare: (options?: Cancellable) => Promise<void>;
+  /** What the sets add up to. `missing` counts those that were pruned or never finished. */
+  diff: (
+    ids: readonly string[],
+    options?: { maxBytes?: number },
+  ) => Promise<{ files: RecordedChange[]; missing: number }>;
+  /** Takes the sets back. Of the conflicts, it touches only those in `overwrite`. */
+  revert: (
+    ids: readonly string[],
+    options?: { dryRun?: boolean; overwrite?: readonly string[] },
+  ) => Promise<Reverted>;
+  /** Deletes the change sets of a session. */
+  forget: (session: string) => void;
+};
+
+export type Recording = {
+  /** Names the change set that `finish` stores. */
+  id: string;
+  /** Copies files before they change, ignored ones and those outside the project too. */
+  keep: (paths: readonly string[]) => Promise<void>;
+  /** Copies the project, but for what git ignores. Rejects if it is too large. */
+  keepAll: (options?: Cancellable) => Promise<void>;
+  /** What changes from now until the next `keep` or `keepAll` counts as a conflict. */
+  pause: () => void;
+  finish: () => Promise<void>;
+};
+
+/** `note` tells what the lines do not, such as "binary" or a new mode. */
+export type RecordedChange = FileChange & { deleted: boolean; note?: string };
+
+export type Reverted = {
+  /** The change set that takes this back, if anything changed. */
+  id?: string;
+  restored: string[];
+  removed: string[];
+  /** Changed by somebody else too, and left as they are. */
+  conflicts: string[];
+  failed: { path: string; reason: string }[];
+  missing: number;
+};
+
 // Events
 
 /** An answer, or none, now or later. */
@@ -1016,6 +1071,8 @@ export type PendingCompaction = {
 };
 
 export type LogOptions = {
+  /** Adds the entries that a rewind took back, and the rewinds. */
+  all?: boolean;
   /** The id of a stored session to read in place of this one, as a subcommand must. */
   session?: string;
   /** The first index, and the one after the last. */
@@ -1038,7 +1095,8 @@ export type LogEntry = {
     | "model"
     | "usage"
     | "cleared"
-    | "compacted";
+    | "compacted"
+    | "rewound";
   /** Its place in the log, from 0. */
   index: number;
   at: string;

@@ -34,6 +34,7 @@ func members() group {
 		runMembers(),
 		sessionMembers(),
 		shellMembers(),
+		snapshotMembers(),
 		storeMembers(),
 		toolMembers(),
 		uiMembers(),

@@ -71,6 +71,7 @@ func readLog(c call) any {
 		From     int      `json:"from"`
 		To       int      `json:"to"`
 		Matching []string `json:"matching"`
+		All      bool     `json:"all"`
 	}{To: math.MaxInt}
 	c.arg(0, "types").decodeIfGiven(&types)
 	c.arg(1, "options").decodeIfGiven(&wanted)
@@ -86,7 +87,11 @@ func readLog(c call) any {
 		c.host.warnOfDamage(wanted.Session, log)
 	}
 	entries, found := log.Entries(), []core.Logged{}
+	inForce := session.InForce(entries)
 	for i := max(wanted.From, 0); i < min(wanted.To, len(entries)); i++ {
+		if _, current := slices.BinarySearch(inForce, i); !current && !wanted.All {
+			continue
+		}
 		if e := entries[i]; (types == nil || slices.Contains(types, e.Type)) && e.Mentions(wanted.Matching) {
 			found = append(found, core.Logged{Index: i, Entry: e})
 		}

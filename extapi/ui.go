@@ -36,10 +36,11 @@ func uiMembers() group {
 			}),
 			"setTheme": method(setTheme),
 			"setInput": inSession(func(c call) any {
-				if draft, screen := c.arg(0, "text").str(), c.host.screen(); screen != nil {
-					screen.SetInput(draft)
+				draft := c.arg(0, "text").str()
+				if composer, ok := c.host.surface.(interface{ SetInput(text string) }); ok {
+					composer.SetInput(draft)
 				} else {
-					c.report(c.member, errors.New("there is no composer outside the full-screen session"))
+					c.report(c.member, errors.New("there is no composer without a terminal"))
 				}
 				return nil
 			}),

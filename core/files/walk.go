@@ -57,6 +57,8 @@ type walk struct {
 	place string
 	// skipLinks leaves symbolic links out.
 	skipLinks bool
+	// survey, if set, has folders listed too.
+	survey *survey
 
 	glob    pattern
 	negated bool
@@ -167,7 +169,9 @@ func (w *walk) visit(ctx context.Context, dir string, rules *ignores, nodes *[]n
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		w.unreadable.Add(1)
+		w.survey.pass(dir)
 	}
+	w.survey.count(len(entries))
 	if !w.Ignored {
 		if holds(entries, ".git") {
 			rules = repositoryIgnores(dir)
@@ -182,8 +186,10 @@ func (w *walk) visit(ctx context.Context, dir string, rules *ignores, nodes *[]n
 		if !w.keeps(path, entry, rules) {
 			continue
 		}
-		if !entry.IsDir() {
+		if !entry.IsDir() || w.survey != nil {
 			*nodes = append(*nodes, node{path: path[len(w.place):]})
+		}
+		if !entry.IsDir() {
 			continue
 		}
 		inside := new([]node)
@@ -223,10 +229,12 @@ func (w *walk) keeps(path string, entry fs.DirEntry, rules *ignores) bool {
 		return false
 	}
 	if rules.match(path, name, entry.IsDir()) {
+		w.survey.pass(path)
 		return false
 	}
 	if w.exclude.match(path, name) {
 		w.excluded.Add(1)
+		w.survey.pass(path)
 		return false
 	}
 	return true

@@ -24,6 +24,7 @@ const (
 	Model     Type = "model"
 	Cleared   Type = "cleared"
 	Compacted Type = "compacted"
+	Rewound   Type = "rewound"
 	// Spent is the Usage of a model call that was no step of a turn.
 	Spent Type = "usage"
 )
@@ -70,6 +71,10 @@ type Entry struct {
 
 	// Steps counts the erased replies whose Usage a cleared entry carries on.
 	Steps int `json:"steps,omitempty"`
+
+	// To is the index of the first entry that a rewound entry takes back, and Mark that entry's mark.
+	To   int    `json:"to,omitempty"`
+	Mark uint32 `json:"mark,omitempty"`
 
 	// foreign is the whole line of an entry whose type this version does not know.
 	foreign []byte

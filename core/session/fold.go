@@ -53,17 +53,14 @@ func (s *state) apply(e *Entry) {
 	}
 	switch e.Type {
 	case User:
-		e.Role = model.User
 		s.say(&e.Message)
 		s.opening = cmp.Or(s.opening, e.Shown())
 		if !e.Steer {
 			s.Turns++
 		}
 	case Assistant:
-		e.Role = model.Assistant
 		s.reply(e)
 	case Tool:
-		e.Role = model.ToolResult
 		s.say(&e.Message)
 	case Title:
 		s.Title = e.Text
@@ -73,7 +70,6 @@ func (s *state) apply(e *Entry) {
 		s.messages, s.Last, s.Tokens = nil, nil, 0
 		s.Steps += e.Steps
 	case Compacted:
-		e.Role = model.User
 		before := Paired(s.messages)
 		kept := before[min(max(e.Dropped, 0), len(before)):]
 		for i, m := range kept {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-var types = []Type{User, Assistant, Tool, Notice, Error, Custom, Title, Model, Cleared, Compacted, Spent}
+var types = []Type{User, Assistant, Tool, Notice, Error, Custom, Title, Model, Cleared, Compacted, Rewound, Spent}
 
 // line returns the entry as it stands in a file.
 func (e *Entry) line() []byte {

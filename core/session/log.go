@@ -68,11 +68,22 @@ func (l *Log) Append(e *Entry) (int, error) {
 }
 
 func (l *Log) add(e *Entry) {
+	switch e.Type {
+	case User, Compacted:
+		e.Role = model.User
+	case Assistant:
+		e.Role = model.Assistant
+	case Tool:
+		e.Role = model.ToolResult
+	}
 	l.entries = append(l.entries, e)
 	l.state.apply(e)
+	if e.Type == Rewound {
+		l.state.rewind(l.entries)
+	}
 }
 
-// Entries returns every entry, oldest first.
+// Entries returns every entry, oldest first, those that a rewind took back too.
 func (l *Log) Entries() []*Entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -28,7 +28,7 @@ const (
 )
 
 // A prompt is a session at a terminal. Its methods run on the goroutine of
-// [Prompt], but for Ask, Copy and watch.
+// [Prompt], but for Ask, Copy, SetInput and watch.
 type prompt struct {
 	host    *extapi.Host
 	console console
@@ -44,6 +44,7 @@ type prompt struct {
 	shown    string // the id of the session on the screen, which only watch touches
 
 	draft    *editor
+	offered  atomic.Pointer[string] // text on its way into the draft
 	question *question
 	// work ends the start or the command that is under way. It is nil when there is none.
 	work     context.CancelFunc
@@ -131,6 +132,10 @@ func (p *prompt) next(ctx context.Context, keys <-chan uv.Event) error {
 	if p.switched.Swap(false) {
 		p.replay()
 	}
+	if offered := p.offered.Swap(nil); offered != nil {
+		p.draft.send(editingKey("home"))
+		p.draft.insert(*offered)
+	}
 	var withdrawn <-chan struct{}
 	switch {
 	case p.question != nil:
@@ -197,6 +202,9 @@ func (p *prompt) watch(e core.Event) {
 	case core.Idle:
 		p.busy.Store(false)
 	case core.Switched:
+		if e.Rewound {
+			return // what has scrolled by stays
+		}
 		// The same session again means that it was erased, and so is the scrollback.
 		if e.ID == p.shown {
 			fmt.Fprint(os.Stderr, p.escape(ansi.CursorHomePosition+ansi.EraseEntireScreen+ansi.EraseEntireDisplay))
@@ -206,9 +214,20 @@ func (p *prompt) watch(e core.Event) {
 	default:
 		return
 	}
-	if len(p.changed) == 0 {
-		p.changed <- struct{}{}
+	p.wake()
+}
+
+func (p *prompt) wake() {
+	select {
+	case p.changed <- struct{}{}:
+	default:
 	}
+}
+
+// SetInput puts text before the draft.
+func (p *prompt) SetInput(text string) {
+	p.offered.Store(&text)
+	p.wake()
 }
 
 func (p *prompt) replay() { p.console.print(said(p.host.Agent.Log())) }

@@ -70,8 +70,8 @@ func (t *Transcript) Load(entries []*session.Entry) {
 	t.blocks, t.wanted, t.thought, t.reply, t.viewport = nil, nil, nil, nil, viewport{}
 	t.running, t.inputs = map[string]*block{}, map[string]json.RawMessage{}
 	t.loaded = len(entries)
-	for _, entry := range entries {
-		t.log(entry)
+	for _, i := range session.InForce(entries) {
+		t.log(entries[i])
 	}
 }
 

@@ -1,0 +1,186 @@
+package snapshot
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"glrs/core/files"
+)
+
+// A Recording follows files from before they change. It is safe from any goroutine.
+type Recording struct {
+	// ID names the change set that Finish stores.
+	ID    string
+	store Store
+
+	mu     sync.Mutex
+	named  map[string]*version
+	whole  *mirror // nil until KeepAll
+	pauses []pause
+	// meddled holds the paths that were seen to have changed in a pause.
+	meddled map[string]bool
+}
+
+// A version is a state with its content.
+type version struct {
+	state
+	content []byte
+}
+
+// A pause is a time in which changes are somebody else's. The latest may have no end yet.
+type pause struct{ from, to time.Time }
+
+// Begin opens a recording for an owner, such as a session. It does no work yet.
+func (s Store) Begin(owner string) *Recording {
+	return &Recording{ID: owner + "/" + rand.Text(), store: s, named: map[string]*version{}, meddled: map[string]bool{}}
+}
+
+// Keep copies files, wherever they are and ignored or not, unless the recording has them already.
+func (r *Recording) Keep(paths []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.resume()
+	for _, given := range paths {
+		path, err := files.Resolve(files.Root(r.store.Root).Abs(given))
+		if err != nil {
+			continue // nor can anything write there
+		}
+		// Missing folders are kept too, since a write makes them.
+		for path = filepath.ToSlash(path); r.keep(path).Kind == absent && look(parent(path)).Kind == absent; {
+			path = parent(path)
+		}
+	}
+}
+
+func (r *Recording) keep(path string) state {
+	now := version{state: look(path)}
+	if before, known := r.before(path); !known || before.Lost == ignored {
+		now.content = now.read(path)
+		r.named[path] = &now
+	} else if r.paused(now.state) {
+		r.meddled[path] = true
+	}
+	return now.state
+}
+
+// KeepAll copies the project, but for what git ignores. Only the first call does any work.
+func (r *Recording) KeepAll(ctx context.Context) (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.resume()
+	if r.whole == nil {
+		r.whole, err = r.store.mirror(ctx)
+	}
+	return err
+}
+
+// Pause marks what changes from now until the next Keep or KeepAll as somebody else's work.
+func (r *Recording) Pause() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.resume()
+	r.pauses = append(r.pauses, pause{from: time.Now()})
+}
+
+func (r *Recording) resume() {
+	if n := len(r.pauses); n > 0 && r.pauses[n-1].to.IsZero() {
+		r.pauses[n-1].to = time.Now()
+	}
+}
+
+// paused reports whether a file was last changed in a pause.
+func (r *Recording) paused(s state) bool {
+	next, _ := slices.BinarySearchFunc(r.pauses, time.Unix(0, s.Stamp.Changed), func(p pause, t time.Time) int { return p.from.Compare(t) })
+	return s.Kind != folder && next > 0 && (r.pauses[next-1].to.IsZero() || s.Stamp.before(r.pauses[next-1].to))
+}
+
+// before gives the first state of a path. That is not known outside the
+// project, nor inside a folder that the mirror did not enter.
+func (r *Recording) before(path string) (_ state, known bool) {
+	if v := r.named[path]; v != nil {
+		return v.state, true
+	} else if r.whole == nil {
+		return state{}, false
+	} else if c := r.whole.byPath[path]; c != nil {
+		return c.State, true
+	}
+	for dir := parent(path); dir != path && !strings.HasSuffix(path, "/.git"); path, dir = dir, parent(dir) {
+		if c := r.whole.byPath[dir]; c != nil || dir == filepath.ToSlash(r.store.Root) {
+			return state{}, c == nil || c.State.Lost == "" || c.State.Kind != folder
+		}
+	}
+	return state{}, false
+}
+
+// Finish stores what has changed since it was kept, as the change set ID.
+func (r *Recording) Finish(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	suspects, err := r.suspects(ctx)
+	if err != nil {
+		return err
+	}
+	if r.whole != nil {
+		defer r.whole.pack.Close()
+	}
+	set, err := r.store.create(r.ID)
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(suspects)) {
+		before, known := r.before(path)
+		after := version{state: suspects[path]}
+		if !known {
+			continue
+		}
+		if after.content = after.read(path); before.same(after.state) {
+			continue
+		}
+		old := r.named[path]
+		if old == nil {
+			if old = (&version{state: before}); before.hasContent() {
+				if old.content, err = r.whole.content(r.whole.byPath[path]); err != nil {
+					old.Lost = unreadable
+				}
+			}
+		}
+		set.add(path, *old, after, r.meddled[path] || r.paused(after.state))
+	}
+	defer r.store.prune(time.Now(), maxStoreBytes)
+	return set.close()
+}
+
+// suspects gives the present state of each path that may have changed.
+func (r *Recording) suspects(ctx context.Context) (map[string]state, error) {
+	suspects, real := map[string]state{}, realFolders{}
+	if r.whole != nil {
+		var now mirror
+		// If the project has outgrown the limit, what was kept is still compared.
+		if err := now.survey(ctx, r.store); ctx.Err() != nil {
+			return nil, err
+		}
+		now.index()
+		for path, c := range now.byPath {
+			if before, _ := r.before(path); before.Kind != absent && before.Lost == "" && c.State.Lost == ignored {
+				suspects[path] = look(path)
+			} else if r.whole.vouches(path, c.State) == nil && !slices.Contains(r.store.Exclude, filepath.FromSlash(path)) {
+				suspects[path] = c.State
+			}
+		}
+		for path := range r.whole.byPath {
+			if now.byPath[path] == nil {
+				suspects[path] = real.look(path)
+			}
+		}
+	}
+	for path := range r.named {
+		suspects[path] = real.look(path)
+	}
+	return suspects, nil
+}

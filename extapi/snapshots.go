@@ -1,0 +1,66 @@
+package extapi
+
+import (
+	"context"
+	"path/filepath"
+
+	"glrs/core/snapshot"
+)
+
+func snapshotMembers() group {
+	return group{"snapshots": group{
+		"prepare": method(func(c call) any {
+			return c.cancellable(c.arg(0, "options"), func(ctx context.Context) (any, error) { return nil, c.host.snapshots().Prepare(ctx) })
+		}),
+		"begin": inSession(beginRecording),
+		"diff": method(func(c call) any {
+			ids, options, limit := c.changeSets(), c.arg(1, "options"), 1<<20
+			options.field("maxBytes").decodeIfGiven(&limit)
+			return c.cancellable(options, func(context.Context) (any, error) { return c.host.snapshots().Diff(ids, limit), nil })
+		}),
+		"revert": inSession(func(c call) any {
+			ids, options, owner := c.changeSets(), c.arg(1, "options"), c.host.Agent.Log().ID
+			var how snapshot.RevertOptions
+			options.decodeIfGiven(&how)
+			return c.cancellable(options, func(context.Context) (any, error) { return c.host.snapshots().Revert(owner, ids, how) })
+		}),
+		"forget": method(func(c call) any {
+			c.check(c.host.snapshots().Forget(c.arg(0, "session").str()))
+			return nil
+		}),
+	}}
+}
+
+func (h *Host) snapshots() snapshot.Store {
+	return snapshot.Store{
+		Dir: filepath.Join(h.Places.Data, "snapshots"), Root: h.Places.Root, Exclude: []string{h.Places.Data, h.Places.Cache},
+	}
+}
+
+func (c call) changeSets() (ids []string) {
+	for _, id := range c.arg(0, "ids").items() {
+		if ids = append(ids, id.str()); !filepath.IsLocal(id.str()) {
+			id.mustBe("the id of a change set")
+		}
+	}
+	return ids
+}
+
+func beginRecording(c call) any {
+	recording := c.host.snapshots().Begin(c.host.Agent.Log().ID)
+	return group{
+		"id": property(func(*extension) any { return recording.ID }),
+		"keep": method(func(c call) any {
+			var paths []string
+			c.arg(0, "paths").decode(&paths)
+			return c.cancellable(c.arg(1, "options"), func(context.Context) (any, error) { recording.Keep(paths); return nil, nil })
+		}),
+		"keepAll": method(func(c call) any {
+			return c.cancellable(c.arg(0, "options"), func(ctx context.Context) (any, error) { return nil, recording.KeepAll(ctx) })
+		}),
+		"pause": method(func(call) any { recording.Pause(); return nil }),
+		"finish": method(func(c call) any {
+			return c.cancellable(c.arg(0, "options"), func(ctx context.Context) (any, error) { return nil, recording.Finish(ctx) })
+		}),
+	}.bind(c.extension, "recording")
+}
