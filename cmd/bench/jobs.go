@@ -77,6 +77,10 @@ func jobs() []job {
 			prepare: addHistory, run: tuiFrames(0), figures: frameFigures},
 		{name: "tui-frames-code", title: "The same, 200 KB into one code block", only: []string{"glrs"}, slow: true,
 			run: tuiFrames(200_000), figures: frameFigures},
+		{name: "picker", title: "`/model` on 3,000 models", only: []string{"glrs"},
+			prepare: addCatalogue, run: modelPicker("--tui"), figures: []figure{toListed, toFound}},
+		{name: "picker-plain", title: "The same, at the plain prompt", only: []string{"glrs"},
+			prepare: addCatalogue, run: modelPicker("--no-tui"), figures: []figure{toListed, toFound}},
 		{name: "size", title: "Installation", run: installedSize, figures: []figure{diskSize}},
 	}
 }
