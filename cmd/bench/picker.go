@@ -34,14 +34,14 @@ func modelPicker(flag string) func(context.Context, *trial) (figures, error) {
 				keys []string
 				want string
 			}{
-				{toListed, []string{"C-u", "/model", "Enter"}, "more"},
+				{toListed, []string{"C-u", "/model", "Enter"}, "Which model"},
 				{toFound, []string{"l-2999", "Enter"}, "model-2999"},
 			} {
 				start := time.Now()
 				if _, err := term.tmux(ctx, append([]string{"send-keys"}, step.keys...)...); err != nil {
 					return nil, err
 				}
-				if err := term.await(ctx, step.want, time.Minute, time.Millisecond); err != nil {
+				if err := term.await(ctx, step.want, 10*time.Second, time.Millisecond); err != nil {
 					return nil, err
 				}
 				took[step.figure] = ms(time.Since(start))
