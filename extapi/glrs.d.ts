@@ -904,7 +904,7 @@ export type DeclaredProvider = ProviderBase & {
   /** The base URL, with its version segment. */
   api: string;
   /** By default "chat", which is OpenAI's Chat Completions. */
-  protocol?: "chat";
+  protocol?: "chat" | "messages" | "ollama" | "responses";
   /** Asked before each request, and once more with `refused` if the credentials are refused. */
   headers?: (about: { refused: boolean; signal: AbortSignal }) => Verdict<Record<string, string>>;
 };

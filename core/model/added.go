@@ -1,11 +1,9 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -25,24 +23,19 @@ type Added struct {
 	Headers func(ctx context.Context, refused bool) (map[string]string, error)
 }
 
-// protocols are those that an added provider may name. The default is "chat".
-func protocols() map[string]protocol {
-	return map[string]protocol{"chat": chatDialect{}.protocol}
-}
-
 // Check says what is wrong with a declaration.
 func (a Added) Check() error {
 	if base, err := url.Parse(a.API); err != nil || !isHTTP(base) {
 		return errors.New("api must be a URL such as https://example.com/v1")
 	}
-	if a.row().protocol == nil {
-		return fmt.Errorf("protocol must be one of: %s (it is %q)", strings.Join(slices.Sorted(maps.Keys(protocols())), ", "), a.Protocol)
+	if a.Protocol != "" && !slices.Contains(protocols(), a.Protocol) {
+		return fmt.Errorf("protocol must be one of: %s (it is %q)", strings.Join(protocols(), ", "), a.Protocol)
 	}
 	return nil
 }
 
 func (a Added) row() providerRow {
-	return providerRow{id: a.ID, api: a.API, protocol: protocols()[cmp.Or(a.Protocol, "chat")]}
+	return providerRow{id: a.ID, api: a.API, protocol: a.Protocol}
 }
 
 // With returns a client that has these providers too, and shares c's connections.
@@ -65,8 +58,10 @@ func (c *Client) find(names ...string) Added {
 // signed is a Provider whose requests get their headers from a function.
 type signed struct {
 	Provider
-	headers func(ctx context.Context, refused bool) (map[string]string, error)
+	headers headerSource
 }
+
+type headerSource = func(ctx context.Context, refused bool) (map[string]string, error)
 
 func (s signed) Stream(ctx context.Context, modelID string, req Request) (Reply, error) {
 	next, refused := req.BeforeSend, false

@@ -1,10 +1,6 @@
 package model
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 
@@ -37,25 +33,15 @@ type chatTool struct {
 func chatTools(tools []Tool) []chatTool {
 	out := make([]chatTool, len(tools))
 	for i, tool := range tools {
-		if len(tool.Schema) == 0 {
-			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
-		}
 		out[i] = chatTool{openai.ToolTypeFunction,
-			openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}}
+			openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.schema()}}
 	}
 	return out
 }
 
 // history encodes the conversation, working only on messages that are new.
 func (c chat) history(req Request) ([][]byte, error) {
-	items := make([][]byte, 0, len(req.Messages)+1)
-	if req.System != "" {
-		system, err := encodeJSON(chatMessage{Role: openai.ChatMessageRoleSystem, Content: req.System})
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, system)
-	}
+	items := systemMessage(req)
 	// Results hold only text and must follow their calls unbroken, so their
 	// images wait for the end of the round.
 	var images [][]byte
@@ -63,9 +49,12 @@ func (c chat) history(req Request) ([][]byte, error) {
 		if m.Role != ToolResult {
 			items, images = append(items, images...), nil
 		}
-		parts, err := m.encodedFor(req.Model, c.encode)
+		parts, err := m.encodedFor(Chat, req.Model, c.encode)
 		if err != nil {
-			return nil, fmt.Errorf("encode a %s message: %w", m.Role, err)
+			return nil, err
+		}
+		if len(parts) > 1 && req.concedes(alternate) {
+			images = append(images, []byte(`{"role":"assistant","content":"`+noReply+`"}`))
 		}
 		if len(parts) > 0 {
 			items, images = append(items, parts[0]), append(images, parts[1:]...)
@@ -79,12 +68,12 @@ func (c chat) encode(m *Message, label string) []any {
 	out := chatMessage{Role: m.Role, Content: m.Text}
 	switch m.Role {
 	case Assistant:
-		if m.Text == "" && len(m.Calls) == 0 {
-			return nil // Providers refuse an empty one.
+		if m.silent() {
+			return nil
 		}
 		c.addAssistantParts(&out, m, m.Model == label)
 	case ToolResult:
-		out.ToolCallID, out.Content = c.callID(m.CallID), cmp.Or(m.Text, "(no output)")
+		out.ToolCallID, out.Content = c.sentID(m.CallID), m.resultText()
 		if len(m.Images) > 0 {
 			caption := fmt.Sprintf("Images from the %s call %s:", m.Tool, out.ToolCallID)
 			return []any{out, chatMessage{Role: User, Content: chatParts(caption, m.Images)}}
@@ -99,13 +88,20 @@ func (c chat) encode(m *Message, label string) []any {
 
 // addAssistantParts adds the calls and, only for the model that wrote m, its reasoning and signatures.
 func (c chat) addAssistantParts(out *chatMessage, m *Message, own bool) {
-	for _, call := range m.Calls {
-		sent := chatCall{ToolCall: openai.ToolCall{ID: c.callID(call.ID), Type: openai.ToolTypeFunction,
-			Function: openai.FunctionCall{Name: call.Tool, Arguments: cmp.Or(string(call.Input), "{}")}}}
+	for i, call := range m.Calls {
+		sent := chatCall{ToolCall: openai.ToolCall{ID: c.sentID(call.ID), Type: openai.ToolTypeFunction,
+			Function: openai.FunctionCall{Name: call.Tool, Arguments: string(call.input())}}}
 		if own {
 			sent.ExtraContent = call.Native
 		}
+		if c.signedCalls && i == 0 && sent.ExtraContent == nil {
+			// Google's documented stand-in, for calls that another model made.
+			sent.ExtraContent = json.RawMessage(`{"google":{"thought_signature":"skip_thought_signature_validator"}}`)
+		}
 		out.ToolCalls = append(out.ToolCalls, sent)
+	}
+	if c.reasonedCalls && len(m.Calls) > 0 {
+		out.ReasoningContent = new("")
 	}
 	var native chatNative
 	if !own || json.Unmarshal(m.Native, &native) != nil {
@@ -120,12 +116,11 @@ func (c chat) addAssistantParts(out *chatMessage, m *Message, own bool) {
 	}
 }
 
-func (c chat) callID(id string) string {
-	if !c.shortCallIDs {
+func (c chat) sentID(id string) string {
+	if c.callID == nil {
 		return id
 	}
-	sum := sha256.Sum256([]byte(id))
-	return hex.EncodeToString(sum[:])[:9]
+	return c.callID(id)
 }
 
 func chatParts(text string, images []Image) []openai.ChatMessagePart {
@@ -134,9 +129,8 @@ func chatParts(text string, images []Image) []openai.ChatMessagePart {
 		parts = append(parts, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: text})
 	}
 	for _, image := range images {
-		url := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 		parts = append(parts, openai.ChatMessagePart{
-			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: url}})
+			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: image.dataURL()}})
 	}
 	return parts
 }

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -19,9 +18,11 @@ type chatChunk struct {
 	Usage *struct {
 		Prompt     int `json:"prompt_tokens"`
 		Completion int `json:"completion_tokens"`
+		Total      int `json:"total_tokens"`
 		CacheHits  int `json:"prompt_cache_hit_tokens"`
 		Details    struct {
-			Cached int `json:"cached_tokens"`
+			Cached  int `json:"cached_tokens"`
+			Written int `json:"cache_write_tokens"`
 		} `json:"prompt_tokens_details"`
 		// Cost is a number of dollars from OpenRouter, and has other shapes elsewhere.
 		Cost any `json:"cost"`
@@ -63,34 +64,29 @@ type chatNative struct {
 
 // A chatReply gathers chunks into a reply.
 type chatReply struct {
-	onDelta         func(Delta)
-	text, reasoning strings.Builder
-	calls           []*openCall
-	native          chatNative
-	usage           Usage
-	finish          string
+	openReply
+	native chatNative
 }
 
-type openCall struct {
-	index     *int
-	id, tool  string
-	arguments []byte
-	native    json.RawMessage
-}
-
-func (r *chatReply) add(chunk *chatChunk) {
+func (r *chatReply) add(data []byte) error {
+	var chunk chatChunk
+	if err := json.Unmarshal(data, &chunk); err != nil {
+		return err
+	}
 	if u := chunk.Usage; u != nil && u.Prompt+u.Completion > 0 {
 		cost, _ := u.Cost.(float64)
-		r.usage = Usage{Input: u.Prompt, Output: u.Completion, Cached: cmp.Or(u.Details.Cached, u.CacheHits), Cost: cost}
+		// Google and xAI count reasoning only in the total.
+		r.usage = Usage{Input: u.Prompt, Output: max(u.Completion, u.Total-u.Prompt),
+			Cached: cmp.Or(u.Details.Cached, u.CacheHits), CacheWritten: u.Details.Written, Cost: cost}
 	}
 	if len(chunk.Choices) == 0 {
-		return
+		return errForeign
 	}
 	choice := chunk.Choices[0]
 	r.finish = cmp.Or(strings.ToLower(choice.FinishReason), r.finish)
 	delta := cmp.Or(choice.Delta, choice.Message)
 	if delta == nil {
-		return
+		return nil
 	}
 	r.addReasoning(delta)
 	r.addContent(delta.Content, false)
@@ -98,20 +94,17 @@ func (r *chatReply) add(chunk *chatChunk) {
 	for _, fragment := range delta.ToolCalls {
 		r.addFragment(fragment)
 	}
+	return nil
 }
 
 func (r *chatReply) addContent(content any, reasoning bool) {
 	switch content := content.(type) {
 	case string:
-		if content == "" {
-			return
-		}
 		if reasoning {
-			r.reasoning.WriteString(content)
+			r.think(content)
 		} else {
-			r.text.WriteString(content)
+			r.say(content)
 		}
-		r.onDelta(Delta{Text: content, Reasoning: reasoning})
 	case []any:
 		for _, part := range content {
 			r.addContent(part, reasoning)
@@ -175,35 +168,13 @@ func (r *chatReply) continued(f callFragment, arguments string) *openCall {
 	return nil
 }
 
-func (c *openCall) complete() bool {
-	return bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
-}
-
-func (r *chatReply) empty() bool { return r.text.Len()+r.reasoning.Len()+len(r.calls) == 0 }
-
-func (r *chatReply) whole() (Reply, error) {
-	reply := Reply{Message: Message{Text: r.text.String(), Reasoning: r.reasoning.String()}, Usage: r.usage}
-	switch r.finish {
-	case "length", "max_tokens", "model_length":
-		reply.Cut = "length"
-	case "content_filter":
-		reply.Cut = r.finish
-	}
-	for i, open := range r.calls {
-		call := NewCall(open.id, open.tool, open.arguments)
-		call.Native = open.native
-		if reply.Cut != "" && i == len(r.calls)-1 && !open.complete() {
-			call.Broken = "the reply was cut off (" + reply.Cut + ") before the arguments were complete"
-		}
-		reply.Message.Calls = append(reply.Message.Calls, call)
-	}
+// kept returns what must go back with the reply, or nil.
+func (r *chatReply) kept() any {
 	if r.native.Field == "" && r.native.Details == nil && r.native.Extra == nil {
-		return reply, nil
+		return nil
 	}
 	r.native.Details = joinDetails(r.native.Details)
-	var err error
-	reply.Message.Native, err = encodeJSON(r.native)
-	return reply, err
+	return r.native
 }
 
 // joinDetails puts streamed pieces back into the blocks that their signatures cover.

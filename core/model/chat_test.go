@@ -36,14 +36,14 @@ func TestRequestBody(t *testing.T) {
 func TestDialects(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "")
 	t.Setenv("MISTRAL_API_KEY", "")
-	client, server := serve(t, `{"openai": {"api": "$URL"}, "mistral": {"api": "$URL"}}`, scripted.Reply{Text: "hi", Repeat: 2})
+	client, server := serve(t, `{"openai": {"api": "$URL", "protocol": "chat"}, "mistral": {"api": "$URL"}}`, scripted.Reply{Text: "hi", Repeat: 2})
 	req := hello()
 	req.Model, req.MaxTokens = "openai/m", 9
 	req.Messages = append(req.Messages,
 		&model.Message{Role: model.Assistant, Calls: []model.Call{model.NewCall("call.7:x", "ls", nil)}},
 		&model.Message{Role: model.ToolResult, CallID: "call.7:x"})
 	complete(t, client, req)
-	holds(t, lastBody(server), `"max_completion_tokens":9`, "call.7:x", "include_usage")
+	holds(t, lastBody(server), `"max_completion_tokens":9`, "include_usage")
 	req.Model = "mistral/m"
 	complete(t, client, req)
 	lacks(t, lastBody(server), "call.7:x", "stream_options")

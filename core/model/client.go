@@ -26,6 +26,7 @@ import (
 // A Client calls the models of every provider. It is safe for concurrent use.
 type Client struct {
 	configs map[string]ProviderConfig
+	token   *commandToken
 	http    *http.Client
 	added   []Added
 
@@ -37,7 +38,7 @@ type Client struct {
 
 // NewClient returns a client for the built-in providers and the configured ones.
 func NewClient(providers map[string]ProviderConfig) *Client {
-	return &Client{configs: providers, http: &http.Client{CheckRedirect: stayWithProvider}}
+	return &Client{configs: providers, token: &commandToken{}, http: &http.Client{CheckRedirect: stayWithProvider}}
 }
 
 // Info describes the model that label names, without contacting it.
@@ -66,7 +67,6 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 		return Reply{}, c.withNearNames(err, t)
 	}
 	reply.Message.Role, reply.Message.Model = Assistant, t.Label
-	t.account(req, &reply)
 	return reply, nil
 }
 
@@ -76,6 +76,8 @@ type target struct {
 	provider Provider
 	metadata Metadata
 	options  RequestOptions
+	// alternates is as in the provider's row.
+	alternates bool
 }
 
 func (c *Client) resolve(label string) (target, error) {
@@ -108,11 +110,7 @@ func (c *Client) resolve(label string) (target, error) {
 	if err != nil {
 		return target{}, err
 	}
-	t.provider, t.Missing = row.protocol(to), to.missing
-	if added.Headers != nil {
-		t.provider = signed{t.provider, added.Headers}
-		to.hasKey, to.keySource = true, "the extension that provides "+row.id
-	}
+	c.connect(&t, to, config, added.Headers)
 	return t, nil
 }
 

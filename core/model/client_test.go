@@ -136,11 +136,11 @@ func TestEachKeyGoesOnlyToItsProvider(t *testing.T) {
 		req.Model = id + "/m"
 		complete(t, client, req)
 		header := server.Requests()[0].Header
-		want := map[string]string{"acme": "|", "azure": "|key-of-azure"}[id]
+		want := map[string]string{"acme": "|", "azure": "|key-of-azure", "anthropic": "|key-of-anthropic"}[id]
 		if want == "" {
 			want = "Bearer key-of-" + id + "|"
 		}
-		equal(t, header.Get("Authorization")+"|"+header.Get("Api-Key"), want)
+		equal(t, header.Get("Authorization")+"|"+header.Get("Api-Key")+header.Get("X-Api-Key"), want)
 	}
 }
 

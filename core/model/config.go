@@ -13,6 +13,10 @@ type ProviderConfig struct {
 	// API is the base URL, with its version segment.
 	API            string         `json:"api,omitempty"`
 	FactoryOptions FactoryOptions `json:"factoryOptions,omitzero"`
+	// Protocol replaces the provider's own, which for an unknown id is [Chat].
+	Protocol string `json:"protocol,omitempty"`
+	// NumCtx is the context size that Ollama loads a model with.
+	NumCtx int `json:"numCtx,omitempty"`
 	// IdleTimeoutMs is how long the provider may stay silent. Zero means ten minutes.
 	IdleTimeoutMs   int                    `json:"idleTimeoutMs,omitempty"`
 	RequestOptions  RequestOptions         `json:"requestOptions,omitzero"`
@@ -59,6 +63,9 @@ func (o *FactoryOptions) UnmarshalJSON(data []byte) error {
 
 // ModelConfig is the value of `providers.<id>.models.<id>`. Its options win over the provider's.
 type ModelConfig struct {
+	Protocol string `json:"protocol,omitempty"`
+	// ModelType names the protocol of a deployment on Azure: responses, chat or deepseek.
+	ModelType       string          `json:"modelType,omitempty"`
 	Metadata        Metadata        `json:"metadata,omitzero"`
 	RequestOptions  RequestOptions  `json:"requestOptions,omitzero"`
 	ProviderOptions ProviderOptions `json:"providerOptions,omitempty"`

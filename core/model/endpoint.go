@@ -17,9 +17,11 @@ const defaultIdleTimeout = 10 * time.Minute
 
 // An endpoint is a provider's row joined with config and the environment, for one model.
 type endpoint struct {
-	id     string
-	base   *url.URL
-	header http.Header
+	id       string
+	row      providerRow
+	metadata Metadata
+	base     *url.URL
+	header   http.Header
 	// keySource names where the key is, or would be, read from.
 	keySource string
 	hasKey    bool
@@ -32,9 +34,11 @@ type endpoint struct {
 }
 
 func newEndpoint(row providerRow, config ProviderConfig, modelID string, client *http.Client) (*endpoint, error) {
+	row = row.forModel(config, modelID)
 	options, providerOptions := config.For(modelID)
 	e := &endpoint{
 		id:      row.id,
+		row:     row,
 		header:  http.Header{"User-Agent": {"glrs"}},
 		missing: []string{},
 		idle:    config.IdleTimeout(),
@@ -51,7 +55,8 @@ func newEndpoint(row providerRow, config ProviderConfig, modelID string, client 
 			e.header.Set(name, value)
 		}
 	}
-	for _, namespace := range []string{"openaiCompatible", row.id} {
+	family := map[string]string{Chat: "openaiCompatible", Messages: "anthropic", Responses: "openai"}[row.protocol]
+	for _, namespace := range []string{family, row.id} {
 		for name, value := range providerOptions[namespace] {
 			e.fields[snakeCase(name)] = value
 		}

@@ -42,6 +42,10 @@ type Error struct {
 	// RetryAfter is the wait that the provider asked for, if any.
 	RetryAfter *time.Duration
 
+	// words is what the provider said, in lower case.
+	words string
+	// asked is the output cap of the refused request.
+	asked int
 	// allowed is the output cap that the provider would accept, if it said so.
 	allowed int
 	// stubborn failures get fewer retries.
@@ -64,11 +68,12 @@ const (
 		`maximum (allowed number of )?output tokens|maximum allowed number of output|can only afford|valid range of max_tokens`
 	overflowWords = `context_length_exceeded|context_window_exceeded|exceed_context_size|request_too_large|` +
 		`maximum (context|prompt|model|allowed input) length|prompt (is )?too long|input is too long|` +
-		`exceeds? (the )?(available )?context (window|limit|size)|exceeds the maximum number of tokens|` +
+		`exceeds? (the )?(available )?context (window|limit|size|length)|exceeds the maximum number of tokens|` +
 		`reduce the length of the messages|max_tokens must be at least 1, got -|trying to keep the first|` +
 		`greater than the context length|context size has been exceeded`
 	authWords     = `api[_ -]?key[\w ]{0,12}(invalid|not valid|expired)|(invalid|incorrect|valid)[_ ](x-)?api[_ -]?key|authentication_error`
-	badInputWords = `invalid_request|invalid_argument|badrequest|not_found|permission_error|content_filter`
+	badInputWords = `invalid_request|invalid_argument|badrequest|not_found|permission_error|content_filter|invalid_prompt|invalid_image`
+	hopelessWords = `requires more system memory|does not support|is not supported|must alternate`
 	windowNumber  = `n_ctx\W+(\d+)|maximum (?:context|prompt|model) length (?:is|of) \(?(\d+)|` +
 		`> (\d+)|with (\d+) maximum|tokens allowed \(?(\d+)|context length of only (\d+)|input length of (\d+)`
 	promptNumber   = `n_prompt_tokens\W+(\d+)|too long: (\d+)|context limit: (\d+)|(?:resulted in|contains|request has|keep the first) (\d+)|token count \((\d+)`
@@ -88,7 +93,7 @@ func Classify(status int, header http.Header, body string) *Error {
 	if isHTML(body) {
 		words = ""
 	}
-	e := &Error{Class: classOf(status, words), Status: status, Message: reason, RetryAfter: retryAfter(header, words)}
+	e := &Error{Class: classOf(status, words), Status: status, Message: reason, RetryAfter: retryAfter(header, words), words: words}
 	switch e.Class {
 	case Overflow:
 		e.Window = number(windowNumber, words)
@@ -122,6 +127,8 @@ func classOf(status int, words string) Class {
 		return Overflow
 	case says(authWords), status == http.StatusUnauthorized:
 		return Auth
+	case says(hopelessWords):
+		return Fatal
 	case status == http.StatusOK && !says(badInputWords),
 		status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
 		status >= 500 && status != http.StatusNotImplemented:

@@ -26,7 +26,8 @@ const (
 
 // events is a response as an SDK can safely read it: well-formed server-sent
 // events, with no keep-alives. An error in the stream becomes the error of Read,
-// and a plain JSON response becomes one event.
+// and a plain JSON response becomes one event. Events lose their names, which
+// every protocol repeats in the data.
 type events struct {
 	x     *exchange
 	body  io.ReadCloser
@@ -86,6 +87,9 @@ func (e *events) next() error {
 		return e.finish()
 	}
 	line := bytes.TrimPrefix(e.lines.Bytes(), []byte("\ufeff"))
+	if e.x.jsonLines && bytes.HasPrefix(line, []byte("{")) {
+		return e.emit(line)
+	}
 	field, value, _ := bytes.Cut(line, []byte(":"))
 	value = bytes.TrimSpace(value)
 	switch string(field) {
@@ -112,8 +116,6 @@ func (e *events) emit(data []byte) error {
 		return nil
 	case name == "error", holdsError(data):
 		return e.x.refusal(http.StatusOK, nil, data)
-	case name != "":
-		fmt.Fprintf(&e.ready, "event: %s\n", name)
 	}
 	e.started, e.done = true, string(data) == "[DONE]"
 	e.ready.WriteString("data: ")

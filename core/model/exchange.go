@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -15,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/anthropics/anthropic-sdk-go/packages/ssestream"
 )
 
 var errStalled = errors.New("stalled")
@@ -27,7 +30,11 @@ type exchange struct {
 	*endpoint
 	request Request
 	// fields are laid over the body that the SDK wrote, and the user's over them.
-	fields map[string]any
+	fields object
+	// nested gives the place of each of the user's fields that belongs inside another.
+	nested map[string][2]string
+	// jsonLines says that the reply has an object on each line, in place of events.
+	jsonLines bool
 	// history is the encoded list that goes last in the body, under historyKey.
 	historyKey string
 	history    [][]byte
@@ -94,6 +101,27 @@ func (x *exchange) Do(draft *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
+// post starts a request that no SDK drafts, and returns a function that gives the data of each event.
+func (x *exchange) post(address string, header http.Header) (func() ([]byte, error), error) {
+	draft, err := http.NewRequestWithContext(x.ctx, http.MethodPost, address, strings.NewReader(`{"stream":true}`))
+	if err != nil {
+		return nil, fmt.Errorf("address the request to %s: %w", x.id, err)
+	}
+	draft.Header.Set("Content-Type", "application/json")
+	maps.Copy(draft.Header, header)
+	resp, err := x.Do(draft) //nolint:bodyclose // end closes it.
+	if err != nil {
+		return nil, err
+	}
+	decoder := ssestream.NewDecoder(resp)
+	return func() ([]byte, error) {
+		if !decoder.Next() {
+			return nil, cmp.Or(decoder.Err(), io.EOF)
+		}
+		return decoder.Event().Data, nil
+	}, nil
+}
+
 func (x *exchange) outgoing(draft *http.Request) (*Outgoing, error) {
 	body, err := x.body(draft.Body)
 	if err != nil {
@@ -119,14 +147,8 @@ func (x *exchange) body(draft io.Reader) ([]byte, error) {
 		return nil, err
 	}
 	maps.Copy(fields, x.fields)
-	for name, value := range x.endpoint.fields {
-		switch {
-		case name == "model" || name == "tools" || name == "stream":
-		case string(value) == "null":
-			delete(fields, name)
-		default:
-			fields[name] = value
-		}
+	for _, name := range slices.Sorted(maps.Keys(x.endpoint.fields)) {
+		x.overlay(fields, name, x.endpoint.fields[name])
 	}
 	delete(fields, x.historyKey)
 	head, err := encodeJSON(fields)
@@ -147,13 +169,26 @@ func (x *exchange) body(draft io.Reader) ([]byte, error) {
 	return append(body, "]}"...), nil
 }
 
-// encodeJSON is json.Marshal without the escapes for HTML, which swell source code.
-func encodeJSON(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+// overlay sets one of the user's fields. An object adds to the one that is there, and null removes.
+func (x *exchange) overlay(fields object, name string, value json.RawMessage) {
+	if place, ok := x.nested[name]; ok {
+		name, value = place[0], fmt.Appendf(nil, "{%q:%s}", place[1], value)
+	}
+	var members map[string]json.RawMessage
+	switch inner, _ := fields[name].(object); {
+	case name == "model" || name == "tools" || name == "stream":
+	case string(value) == "null":
+		delete(fields, name)
+	case (inner != nil || name == "thinking") && json.Unmarshal(value, &members) == nil:
+		merged := object{}
+		maps.Copy(merged, inner)
+		for member, value := range members {
+			merged[snakeCase(member)] = value
+		}
+		fields[name] = merged
+	default:
+		fields[name] = value
+	}
 }
 
 // stayWithProvider follows only redirects that keep the request whole and on
@@ -169,6 +204,7 @@ func stayWithProvider(next *http.Request, via []*http.Request) error {
 // refusal explains an error status, or an error inside a stream.
 func (x *exchange) refusal(status int, header http.Header, body []byte) *Error {
 	e := Classify(status, header, x.redact(string(body)))
+	e.asked = x.request.MaxTokens
 	lead, advice := fmt.Sprintf("%s answered %d", x.id, e.Status), ""
 	if status == http.StatusOK {
 		lead = x.id + " reported an error"
@@ -187,6 +223,14 @@ func (x *exchange) refusal(status int, header http.Header, body []byte) *Error {
 		advice = "Lower providers." + x.id + ".requestOptions.maxOutputTokens"
 	case e.Class == Fatal && isHTML(string(body)), status == http.StatusMethodNotAllowed:
 		advice = x.checkAddress()
+	case strings.Contains(e.words, "does not support tools"):
+		advice = "Choose a model that can call tools"
+	case x.row.protocol == Ollama && (e.Class == Overflow || strings.Contains(e.words, "memory")):
+		advice = fmt.Sprintf("The context size is %d (providers.%s.numCtx)", x.metadata.Context, x.id)
+	case x.row.protocol == Ollama && status == http.StatusNotFound && strings.Contains(e.words, "model"):
+		advice = fmt.Sprintf("Check the model's name, or run `ollama pull %s`", x.fields["model"])
+	case status == http.StatusNotFound && x.row.protocol != Chat && !strings.Contains(e.words, "model"):
+		advice = x.checkAddress() + `. If the server speaks only Chat Completions, set providers.` + x.id + `.protocol to "chat"`
 	case status == http.StatusNotFound:
 		advice = "Check the model's name. " + x.checkAddress()
 	}
@@ -216,6 +260,9 @@ func (x *exchange) unreachable(err error) *Error {
 	e := &Error{Class: Retryable, stubborn: true, Message: fmt.Sprintf(
 		"cannot reach %s at %s: %s. Check that the server is up and that providers.%[1]s.api is right",
 		x.id, x.address(), x.redact(err.Error()))}
+	if x.row.start != "" {
+		e.Message += ". To start it: " + x.row.start
+	}
 	op, _ := errors.AsType[*net.OpError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
@@ -241,7 +288,7 @@ func secretsOf(req *http.Request) []string {
 	password, _ := req.URL.User.Password()
 	secrets := []string{password}
 	for name, values := range req.Header {
-		if !slices.Contains([]string{"Accept", "Cache-Control", "Connection", "Content-Type", "User-Agent"}, name) {
+		if !slices.Contains([]string{"Accept", "Anthropic-Version", "Cache-Control", "Connection", "Content-Type", "User-Agent"}, name) {
 			for _, value := range values {
 				secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
 			}

@@ -32,6 +32,8 @@ type Message struct {
 	Calls     []Call `json:"calls,omitempty"`
 	// Native is what Model's provider needs back unchanged, such as signed thinking.
 	Native json.RawMessage `json:"native,omitempty"`
+	// Conceded lists what had to change in the request before Model would answer it.
+	Conceded []Concession `json:"conceded,omitempty"`
 
 	// CallID and Tool name the call that a tool result answers.
 	CallID string `json:"callId,omitempty"`
@@ -57,11 +59,13 @@ type Call struct {
 // An Image is a picture that the user attached or a tool returned.
 type Image = files.Image
 
-// Usage counts the tokens of one call or of many. Cached is part of Input.
+// Usage counts the tokens of one call or of many. Cached and CacheWritten are parts of Input.
 type Usage struct {
 	Input  int `json:"input"`
 	Output int `json:"output"`
 	Cached int `json:"cached"`
+	// CacheWritten is what the provider put in its cache, where it charges for that.
+	CacheWritten int `json:"cacheWritten,omitempty"`
 	// Cost is in dollars, and zero when the model has no known price.
 	Cost float64 `json:"cost,omitempty"`
 	// Estimated is set when the provider reported no counts.

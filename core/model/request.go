@@ -31,6 +31,8 @@ type Request struct {
 	BeforeSend func(context.Context, *Outgoing) error `json:"-"`
 	// OnResponse, if set, is told when a response's headers arrive.
 	OnResponse func(url string, status int, header http.Header) `json:"-"`
+
+	conceded []Concession
 }
 
 // A Tool is what the model is told about something it may call.

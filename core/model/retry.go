@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 )
 
@@ -20,9 +21,14 @@ const (
 )
 
 func (t target) streamWithRetries(ctx context.Context, req Request) (Reply, error) {
+	var conceded []Concession
+	var warnings []string
 	for attempt := 1; ; attempt++ {
-		reply, err := t.provider.Stream(ctx, t.ModelID, req)
+		sent := t.fitted(req, conceded)
+		reply, err := t.provider.Stream(ctx, t.ModelID, sent)
 		if err == nil {
+			reply.Message.Conceded, reply.Warning = conceded, strings.TrimSpace(strings.Join(warnings, "\n"))
+			t.account(sent, &reply)
 			return reply, nil
 		}
 		if ctx.Err() != nil {
@@ -39,8 +45,10 @@ func (t target) streamWithRetries(ctx context.Context, req Request) (Reply, erro
 			return Reply{}, failure.after(attempt)
 		}
 		var wait time.Duration
-		if lower := failure.lowerCap(req.MaxTokens); lower > 0 {
+		if lower := failure.lowerCap(cmp.Or(req.MaxTokens, failure.asked)); lower > 0 {
 			req.MaxTokens = lower
+		} else if offers := concessions(sent, failure); offers != nil {
+			conceded, warnings = append(conceded, offers[0]), append(warnings, offers[0].warning(t.Label, failure))
 		} else if failure.Class == Retryable {
 			wait = failure.wait(attempt)
 		} else {

@@ -48,7 +48,8 @@ func (t target) account(req Request, reply *Reply) {
 	}
 	if usage.Cost == 0 {
 		price := t.metadata
-		usage.Cost = (float64(usage.Input-usage.Cached)*price.InputCost +
+		usage.Cost = (float64(usage.Input-usage.Cached-usage.CacheWritten)*price.InputCost +
+			float64(usage.CacheWritten)*cmp.Or(price.CacheWriteCost, 1.25*price.InputCost) +
 			float64(usage.Cached)*cmp.Or(price.CachedCost, price.InputCost) +
 			float64(usage.Output)*price.OutputCost) / 1e6
 	}

@@ -2,9 +2,11 @@ package scripted
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strings"
@@ -51,80 +53,123 @@ type conversation struct {
 	ids   map[string]bool
 }
 
-type message struct {
-	Role       string
-	Content    json.RawMessage
-	ToolCallID string `json:"tool_call_id"`
-	ToolCalls  []struct {
-		ID       string
-		Function struct{ Name, Arguments string }
-	} `json:"tool_calls"`
+// A protocol is how the server reads requests and writes replies at one path.
+type protocol struct {
+	// list is the key of the conversation in the body, and standIn a valid first item for it.
+	list, standIn string
+	// settings, if set, checks what is outside the list.
+	settings func(req *Request, body []byte) error
+	// messages checks each item of the list, and returns what they say of calls.
+	messages func(list []byte) ([]message, error)
+	events   func(Reply) (content, end []string)
 }
 
+func protocolAt(path string) (protocol, bool) {
+	const user = `{"role":"user","content":"."}`
+	switch at := func(suffix string) bool { return strings.HasSuffix(path, suffix) }; {
+	case at("/chat/completions"):
+		return protocol{"messages", user, nil, chatMessages, chatEvents}, true
+	case at("/messages"), at(":streamRawPredict"):
+		return protocol{"messages", user, anthropicSettings, anthropicMessages, anthropicEvents}, true
+	case at("/responses"):
+		return protocol{"input", user, responsesSettings, responsesMessages, responsesEvents}, true
+	case path == "/api/chat":
+		return protocol{"messages", user, ollamaSettings, ollamaMessages, ollamaEvents}, true
+	}
+	return protocol{}, false
+}
+
+// A message makes calls, answers one, or does neither.
+type message struct {
+	calls    []sentCall
+	isResult bool
+	answers  string
+}
+
+type sentCall struct{ id, name, arguments string }
+
 // read stores body in req and says what a strict provider would refuse in it.
-func (s *Server) read(req *Request, body []byte) error {
+func (s *Server) read(p protocol, req *Request, body []byte) error {
 	c, unread, offset := &conversation{ids: map[string]bool{}}, body, 0
 	req.tail = body
-	if s.last != nil && bytes.HasPrefix(body, s.last.prefix) {
+	if s.last != nil && s.last.request.URL == req.URL && bytes.HasPrefix(body, s.last.prefix) {
 		c, s.last = s.last, nil
 		req.base, req.shared, req.tail = c.request, len(c.prefix), bytes.Clone(body[len(c.prefix):])
-		const standIn = `{"messages":[{"role":"user","content":""}`
+		standIn := `{"` + p.list + `":[` + p.standIn
 		unread, offset = append([]byte(standIn), req.tail...), req.shared-len(standIn)
+	} else if p.settings != nil {
+		if err := p.settings(req, body); err != nil {
+			return err
+		}
 	}
 	var fields struct {
-		Tools    []json.RawMessage
-		Messages json.RawMessage
+		Tools           []json.RawMessage
+		Messages, Input json.RawMessage
 	}
 	if err := json.Unmarshal(unread, &fields); err != nil {
 		return fmt.Errorf("the body is not valid: %w", err)
 	}
 	req.Side = !c.tools && len(fields.Tools) == 0
-	if strings.Contains(req.URL, "/responses") {
-		return nil
+	list := map[string][]byte{"messages": fields.Messages, "input": fields.Input}[p.list]
+	messages, err := p.messages(list)
+	if err != nil || len(messages) == 0 {
+		return cmp.Or(err, errors.New(p.list+" must be a list of at least one message"))
 	}
-	if err := c.check(fields.Messages); err != nil {
+	if err := c.check(messages); err != nil {
 		return err
 	}
-	start := bytes.Index(unread, fields.Messages)
+	start := bytes.Index(unread, list)
 	c.tools = c.tools || (len(fields.Tools) > 0 && bytes.Contains(unread[:start], fields.Tools[0]))
-	c.request, c.prefix = req, body[:offset+start+len(fields.Messages)-1]
+	c.request, c.prefix = req, body[:offset+start+len(list)-1]
 	if !req.Side || s.last == nil {
 		s.last = c
 	}
 	return nil
 }
 
-func (c *conversation) check(list json.RawMessage) error {
-	var messages []message
-	if err := json.Unmarshal(list, &messages); err != nil || len(messages) == 0 {
-		return errors.Join(errors.New("messages must be a list of at least one message"), err)
-	}
+// check holds for every protocol: each call has an id of its own, and its result right after it.
+func (c *conversation) check(messages []message) error {
 	var open []string
 	for _, m := range messages {
-		switch at := slices.Index(open, m.ToolCallID); {
-		case m.Content == nil && len(m.ToolCalls) == 0:
-			return fmt.Errorf("a %s message has no content", m.Role)
-		case m.Role == "tool" && at < 0:
-			return fmt.Errorf("the result for %q follows no unanswered call with that id", m.ToolCallID)
-		case m.Role == "tool":
+		switch at := slices.Index(open, m.answers); {
+		case m.isResult && at < 0:
+			return fmt.Errorf("the result for %q follows no unanswered call with that id", m.answers)
+		case m.isResult:
 			open = slices.Delete(open, at, at+1)
 		case len(open) > 0:
 			return fmt.Errorf("call %q has no result right after it", open[0])
 		}
-		for _, call := range m.ToolCalls {
+		for _, call := range m.calls {
 			switch {
-			case call.ID == "" || call.Function.Name == "":
+			case call.id == "" || call.name == "":
 				return errors.New("a call has no id or no name")
-			case c.ids[call.ID]:
-				return fmt.Errorf("call id %q is used twice", call.ID)
-			case !json.Valid([]byte(call.Function.Arguments)):
-				return fmt.Errorf("the arguments of call %q are not JSON", call.ID)
+			case c.ids[call.id]:
+				return fmt.Errorf("call id %q is used twice", call.id)
+			case !json.Valid([]byte(call.arguments)):
+				return fmt.Errorf("the arguments of call %q are not JSON", call.id)
 			}
-			c.ids[call.ID], open = true, append(open, call.ID)
+			c.ids[call.id], open = true, append(open, call.id)
 		}
 	}
 	if len(open) > 0 {
 		return fmt.Errorf("call %q has no result right after it", open[0])
 	}
 	return nil
+}
+
+// isPlain reports whether an id or a name has only letters, digits, _ and -, and at most 64.
+func isPlain(s string) bool {
+	return len(s) <= 64 && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") == ""
+}
+
+// decodeStrictly refuses fields that into does not have.
+func decodeStrictly(data []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
+// Sign returns the signature that the server gives reasoning, and demands back with it.
+func Sign(reasoning string) string {
+	return fmt.Sprintf("signed-%x", crc32.ChecksumIEEE([]byte(reasoning)))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Reply is one line of a script. In Text, Reasoning and calls, "{{n}}" stands
@@ -66,6 +67,8 @@ type Usage struct {
 	Input  int `json:"input"`
 	Output int `json:"output"`
 	Cached int `json:"cached"`
+	// CacheWritten is reported only in Anthropic Messages.
+	CacheWritten int `json:"cacheWritten,omitempty"`
 }
 
 // Parse reads a script of one JSON object per line. Empty lines and lines that start with # are skipped.
@@ -120,6 +123,30 @@ func (r Reply) filled(n, request, requestSize int) Reply {
 		r.Usage = &Usage{Input: requestSize / 4, Output: size/4 + 1}
 	}
 	return r
+}
+
+// pieces cuts s between characters into JSON strings of about size bytes.
+func pieces(s string, size int) []string {
+	var out []string
+	for s != "" {
+		n := len(s)
+		if size > 0 {
+			n = min(n, size)
+		}
+		for n < len(s) && !utf8.RuneStart(s[n]) {
+			n++
+		}
+		out, s = append(out, encode(s[:n])), s[n:]
+	}
+	return out
+}
+
+type object = map[string]any
+
+// namedEvent spells an event whose type stands both before its data and in it.
+func namedEvent(kind string, fields object) string {
+	fields["type"] = kind
+	return "event: " + kind + "\ndata: " + encode(fields)
 }
 
 // encode panics on a value that has no JSON form, which is a mistake in a script written in Go.

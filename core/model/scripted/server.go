@@ -10,7 +10,8 @@
 // Point a provider's api at server.URL. Each request gets the first reply that
 // matches it and is not used up. Like a strict provider, the server answers 400
 // to an invalid conversation; it does the same when the script has run out.
-// It speaks Chat Completions, and the streaming half of Responses.
+// The path chooses the protocol: Chat Completions, Responses, Anthropic Messages
+// or Ollama's /api/chat. One script serves them all.
 package scripted
 
 import (
@@ -23,7 +24,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -104,13 +104,8 @@ func (s *Server) Close() {
 }
 
 func (s *Server) serve(ctx context.Context, w http.ResponseWriter, r *http.Request) {
-	var events func(Reply) (content, end []string)
-	switch {
-	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/chat/completions"):
-		events = chatEvents
-	case r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/responses"):
-		events = responsesEvents
-	default:
+	p, known := protocolAt(r.URL.Path)
+	if !known || r.Method != http.MethodPost {
 		http.NotFound(w, r)
 		return
 	}
@@ -118,7 +113,7 @@ func (s *Server) serve(ctx context.Context, w http.ResponseWriter, r *http.Reque
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		return
 	}
-	reply := s.take(&Request{URL: r.URL.String(), Header: r.Header, From: r.RemoteAddr, Time: time.Now()}, body.Bytes())
+	reply := s.take(p, &Request{URL: r.URL.String(), Header: r.Header, From: r.RemoteAddr, Time: time.Now()}, body.Bytes())
 	pause(ctx, time.Now(), reply.DelayMs)
 
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -128,7 +123,7 @@ func (s *Server) serve(ctx context.Context, w http.ResponseWriter, r *http.Reque
 		lines = nil
 	} else if lines == nil {
 		var end []string
-		if lines, end = events(reply); !reply.Stall {
+		if lines, end = p.events(reply); !reply.Stall {
 			lines = append(lines, end...)
 		}
 	}
@@ -172,14 +167,14 @@ func pause(ctx context.Context, from time.Time, ms float64) {
 }
 
 // take records req and picks its reply.
-func (s *Server) take(req *Request, body []byte) Reply {
+func (s *Server) take(p protocol, req *Request, body []byte) Reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, req)
 	close(s.arrived)
 	s.arrived = make(chan struct{})
 
-	if req.Err = s.read(req, body); req.Err == nil {
+	if req.Err = s.read(p, req, body); req.Err == nil {
 		for _, l := range s.script {
 			if (l.Repeat == Forever || l.given < max(l.Repeat, 1)) && l.answers(req, body) {
 				l.given++

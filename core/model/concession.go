@@ -1,0 +1,136 @@
+package model
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// A Concession is a change to a request that a provider had refused.
+//
+// What made the provider refuse is still in the conversation at the next step,
+// so the reply records its concessions and later requests to that model repeat
+// them. That holds across a resume, and keeps the prefix the same.
+type Concession string
+
+const (
+	// These two reach back from the reply that records them. Later messages go whole.
+	noImages     Concession = "no-images"
+	noSignatures Concession = "no-signatures"
+
+	// alternate puts a short reply wherever the user would speak out of turn.
+	alternate    Concession = "alternate"
+	noSummary    Concession = "no-summary"
+	noEncryption Concession = "no-encryption"
+	// noEffort is followed by the variant that was refused.
+	noEffort Concession = "no-effort:"
+)
+
+const (
+	alternationWords = `must alternate|should alternate|alternate (between )?user|unexpected role .user. after`
+	signatureWords   = `signature|encrypted.content|thinking.{0,40}cannot be modified|item.{0,80}(not found|required)`
+	effortWords      = `reasoning|thinking|\bthink\b|effort`
+	imageWords       = `image|vision|multi-?modal`
+	noReply          = "(no reply)"
+)
+
+func (r Request) concedes(c Concession) bool { return slices.Contains(r.conceded, c) }
+
+func (r Request) thinkingOff() bool { return r.Variant == "none" || r.Variant == "off" }
+
+// concessions lists those that may get the refused request through, the likeliest first.
+func concessions(refused Request, failure *Error) (list []Concession) {
+	// llama.cpp answers 500 for what its template or its model cannot take.
+	if failure.Class != Fatal && failure.Status != http.StatusInternalServerError && failure.Status != http.StatusRequestEntityTooLarge {
+		return nil
+	}
+	says := func(pattern string) bool { return find(pattern, failure.words) != nil }
+	offer := func(c Concession, helps bool) {
+		if helps && (c == noImages || c == noSignatures || !refused.concedes(c)) {
+			list = append(list, c)
+		}
+	}
+	signed := slices.ContainsFunc(refused.Messages, func(m *Message) bool { return m.signed() && m.Model == refused.Model })
+	pictured := slices.ContainsFunc(refused.Messages, func(m *Message) bool { return len(m.Images) > 0 })
+	offer(alternate, says(alternationWords))
+	offer(noSummary, says(`reasoning.summar`))
+	offer(noEncryption, says(`encrypted content is not supported`))
+	offer(noSignatures, signed && says(signatureWords))
+	offer(noImages, pictured && says(imageWords))
+	offer(noEffort+Concession(refused.Variant), refused.Variant != "" && failure.Class == Fatal && says(effortWords))
+	// Servers that take only text seldom say so.
+	offer(noImages, pictured && slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge,
+		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity}, failure.Status))
+	return list
+}
+
+// warning is what the user should know of a concession, if anything.
+func (c Concession) warning(label string, failure *Error) string {
+	if variant, ok := strings.CutPrefix(string(c), string(noEffort)); ok {
+		return label + " runs without the effort " + variant + ", since " + failure.Message
+	}
+	if c == noImages {
+		return label + " gets a note in place of the images so far, since " + failure.Message
+	}
+	return ""
+}
+
+// fitted returns req as the model takes it: with the concessions that are known
+// to be needed, those that its earlier replies record, and fresh ones.
+func (t target) fitted(req Request, fresh []Concession) Request {
+	req.conceded = slices.Clone(fresh)
+	if t.alternates {
+		req.conceded = append(req.conceded, alternate)
+	}
+	if t.metadata.Images != nil && !*t.metadata.Images {
+		req.conceded = append(req.conceded, noImages)
+	}
+	req.Messages = slices.Clone(req.Messages)
+	for i, m := range slices.Backward(req.Messages) {
+		if len(m.Images) > 0 && req.concedes(noImages) {
+			req.Messages[i] = m.withoutImages()
+		}
+		if m.Model == req.Model && m.signed() && req.concedes(noSignatures) {
+			req.Messages[i] = &Message{Role: m.Role, Text: m.Text, Calls: m.Calls} // As if another model wrote it.
+		}
+		for _, c := range m.Conceded {
+			if m.Model == req.Model && !req.concedes(c) {
+				req.conceded = append(req.conceded, c)
+			}
+		}
+	}
+	if req.concedes(noEffort + Concession(req.Variant)) {
+		req.Variant = ""
+	}
+	if req.concedes(alternate) {
+		req.Messages = alternating(req.Messages)
+	}
+	return req
+}
+
+func (m *Message) signed() bool {
+	return m.Native != nil || slices.ContainsFunc(m.Calls, func(c Call) bool { return c.Native != nil })
+}
+
+// silent reports whether m is a reply that says nothing, which providers refuse.
+func (m *Message) silent() bool { return m.Role == Assistant && m.Text == "" && len(m.Calls) == 0 }
+
+func (m *Message) withoutImages() *Message {
+	note := strings.Repeat("\n[An image was left out: this model cannot take it.]", len(m.Images))
+	return &Message{Role: m.Role, Text: strings.TrimPrefix(m.Text+note, "\n"), CallID: m.CallID, Tool: m.Tool, Failed: m.Failed}
+}
+
+// alternating fills the gaps that a failed turn, steering or a summary leaves between the user's messages.
+func alternating(history []*Message) []*Message {
+	filled, last := make([]*Message, 0, len(history)+1), Assistant
+	for _, m := range history {
+		if m.silent() {
+			continue
+		}
+		if m.Role == User && last != Assistant {
+			filled = append(filled, &Message{Role: Assistant, Text: noReply})
+		}
+		filled, last = append(filled, m), m.Role
+	}
+	return filled
+}
