@@ -49,7 +49,8 @@ type options struct {
 type carried struct {
 	Model string `json:"model,omitempty"`
 	// Native is JSON kept as text, so that it comes back byte for byte.
-	Native string `json:"native,omitempty"`
+	Native   string             `json:"native,omitempty"`
+	Conceded []model.Concession `json:"conceded,omitempty"`
 }
 
 const systemRole model.Role = "system"
@@ -97,7 +98,7 @@ func messageOf(m *model.Message) message {
 		}
 		parts = []part{{Type: "tool-result", CallID: m.CallID, Tool: m.Tool, Output: output}}
 	}
-	return message{m.Role, parts, options{carried{m.Model, string(m.Native)}}}
+	return message{m.Role, parts, options{carried{m.Model, string(m.Native), m.Conceded}}}
 }
 
 // withMessages gives an event's payload a list of messages. It is for the loop only.
@@ -115,6 +116,7 @@ func (a arg) messages() (history []*model.Message, system string) {
 		case model.User, model.Assistant:
 			m := &model.Message{Role: role}
 			m.Model, m.Native = item.carried()
+			item.field("providerOptions").field("glrs").field("conceded").decodeIfGiven(&m.Conceded)
 			content.readInto(m)
 			history = append(history, m)
 		case model.ToolResult:

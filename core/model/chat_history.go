@@ -130,7 +130,7 @@ func chatParts(text string, images []Image) []openai.ChatMessagePart {
 	}
 	for _, image := range images {
 		parts = append(parts, openai.ChatMessagePart{
-			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: image.dataURL()}})
+			Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: dataURL(image)}})
 	}
 	return parts
 }

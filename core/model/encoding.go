@@ -93,7 +93,7 @@ func (t Tool) schema() json.RawMessage {
 	return json.RawMessage(cmp.Or(string(t.Schema), `{"type":"object","properties":{}}`))
 }
 
-func (i Image) dataURL() string {
+func dataURL(i Image) string {
 	return "data:" + i.MediaType + ";base64," + base64.StdEncoding.EncodeToString(i.Data)
 }
 

@@ -75,7 +75,7 @@ func responsesItems(m *Message, label string) []any {
 	content := func(text string) []object {
 		parts := []object{{"type": "input_text", "text": text}}
 		for _, image := range m.Images {
-			parts = append(parts, object{"type": "input_image", "image_url": image.dataURL(), "detail": "auto"})
+			parts = append(parts, object{"type": "input_image", "image_url": dataURL(image), "detail": "auto"})
 		}
 		return parts
 	}
