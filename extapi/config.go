@@ -2,6 +2,7 @@ package extapi
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"glrs/core/config"
@@ -19,8 +20,9 @@ func configMembers() group {
 			}
 			return nil
 		}),
-		"settings": method(func(c call) any { return c.host.Config().Settings }),
-		"setting":  method(ownSetting),
+		"settings":    method(func(c call) any { return c.host.Config().Settings }),
+		"setting":     method(ownSetting),
+		"configFiles": method(configFiles),
 	}
 }
 
@@ -96,12 +98,40 @@ func ownSetting(c call) any {
 	return found
 }
 
+// harmless lists what an untrusted project may set.
+func (s *suite) harmless() []string {
+	harmless := slices.Clone(config.Harmless)
+	for _, one := range s.settings.all() {
+		harmless = append(harmless, one.value.harmless...)
+	}
+	return harmless
+}
+
+func configFiles(c call) any {
+	now, files := c.host.setup.Load(), []fields{}
+	for _, layer := range now.layers {
+		files = append(files, fields{"file": layer.File, "trusted": layer.Trusted, "values": layer.Written()})
+	}
+	// The environment, and the lists that add up, are only in the Config.
+	values := now.layers.Values(c.suite.harmless())
+	for key, value := range (fields{"model": now.config.Model, "variant": now.config.Variant, "toolTimeoutMs": now.config.ToolTimeoutMs}) {
+		if !reflect.ValueOf(value).IsZero() {
+			values[key] = value
+		}
+	}
+	for key, off := range map[string][]string{"extensions": now.config.Extensions.Disable, "tools": now.config.Tools.Disable} {
+		if section, ok := values[key].(fields); ok && len(off) > 0 {
+			section["disable"] = off
+		}
+	}
+	return fields{"values": values, "files": files}
+}
+
 // reviewConfig warns of misspelt keys, and returns the keys that are withheld
 // from each untrusted file. It needs the extensions loaded, as they own keys too.
 func (s *suite) reviewConfig() map[*config.Layer][]string {
-	harmless, owned := slices.Clone(config.Harmless), map[string]*schema.Schema{}
+	harmless, owned := s.harmless(), map[string]*schema.Schema{}
 	for _, one := range s.settings.all() {
-		harmless = append(harmless, one.value.harmless...)
 		owned[one.value.key] = one.value.schema
 	}
 	withheld := map[*config.Layer][]string{}

@@ -1,6 +1,8 @@
 package extapi
 
 import (
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -21,6 +23,8 @@ func diagnosticMembers() group {
 			}
 			return null
 		}),
+		"dump":     method(dump),
+		"version":  property(func(*extension) any { return fields{"glrs": Version(), "go": runtime.Version()} }),
 		"debugLog": method(func(call) any { return append([]string{}, debuglog.Lines()...) }),
 	}
 }
@@ -65,4 +69,12 @@ func diagnose(e core.Event) {
 			debuglog.Printf("model %s: %d ms, %d tokens in, %d out", e.Model, e.ElapsedMs, e.Usage.Input, e.Usage.Output)
 		}
 	}
+}
+
+// Version is that of this build of glrs.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return "unknown"
 }

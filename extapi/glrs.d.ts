@@ -12,6 +12,8 @@ export type Glrs = {
   root: string;
   /** The folders that glrs uses. */
   places: Places;
+  /** Of glrs, or "unknown", and of the Go that built it. */
+  version: { glrs: string; go: string };
   /** `tui` on any interactive surface, `print` under `-p`, `cli` under a subcommand or `--help`. */
   mode: "tui" | "print" | "cli";
   /** True under `glrs chat`, where only tools with `access: "read"` are offered. */
@@ -147,6 +149,8 @@ export type Glrs = {
   lastCall: () => ModelCall | null;
   /** The process's last 1000 lines of diagnostics and `console` output. */
   debugLog: () => string[];
+  /** Writes a new file that only the user can read, of any size, with secrets masked. */
+  dump: (path: string, content: DumpContent, options?: { redact?: Redaction }) => Promise<void>;
   /** Stores JSON in the session. The model never sees it. */
   appendEntry: (type: string, data: unknown) => void;
   /** What was stored under `type`, oldest first, also before a resume. */
@@ -238,6 +242,8 @@ export type Glrs = {
     /** Sets keys at any depth, keeping the others and all comments. Null removes one. Gives the path. */
     change: (changes: Record<string, unknown>) => Promise<string>;
   };
+  /** The whole config in force, and all that each file says. It holds secrets. */
+  configFiles: () => ConfigFiles;
   /** glrs's own settings. A key that is not set is undefined. */
   settings: () => Readonly<Settings>;
   /**
@@ -1071,6 +1077,8 @@ export type PendingCompaction = {
 };
 
 export type LogOptions = {
+  /** Only this many, from the end. */
+  last?: number;
   /** Adds the entries that a rewind took back, and the rewinds. */
   all?: boolean;
   /** The id of a stored session to read in place of this one, as a subcommand must. */
@@ -1117,6 +1125,21 @@ export type LogEntry = {
   elapsedMs?: number;
   custom?: string;
   data?: unknown;
+};
+
+/** `from` is a JSON list that never passes through JavaScript: all entries, or the messages sent. */
+export type DumpContent = { text: string } | { json: unknown } | { from: "log" | "lastCall" };
+
+/** What becomes `<redacted>`. In JSON, each string is searched as it reads once unescaped. */
+export type Redaction = {
+  values?: readonly string[];
+  /**
+   * Wherever `start` stands, in any case, the RE2 `pattern` is tried from there, and its first
+   * group or else all of it is masked. With `word`, only at the start of a word.
+   */
+  shapes?: readonly { start: string; pattern: string; word?: boolean }[];
+  /** An RE2 expression for the JSON keys whose strings are masked whole. */
+  fields?: string;
 };
 
 /** It has neither `reply` nor `error` while it is under way. */
@@ -1340,6 +1363,11 @@ export type Settings = {
   followUpMode?: "one-at-a-time" | "all";
   /** The parts of the config that glrs may write. */
   agentConfigAllowlist?: readonly ("extensions" | "model")[];
+};
+
+export type ConfigFiles = {
+  values: Record<string, unknown>;
+  files: { file: string; trusted: boolean; values: Record<string, unknown> }[];
 };
 
 export type Setting<T> = { file: string; scope: "user" | "project" | "local"; value: T };

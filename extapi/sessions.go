@@ -72,6 +72,7 @@ func readLog(c call) any {
 		To       int      `json:"to"`
 		Matching []string `json:"matching"`
 		All      bool     `json:"all"`
+		Last     int      `json:"last"`
 	}{To: math.MaxInt}
 	c.arg(0, "types").decodeIfGiven(&types)
 	c.arg(1, "options").decodeIfGiven(&wanted)
@@ -95,6 +96,9 @@ func readLog(c call) any {
 		if e := entries[i]; (types == nil || slices.Contains(types, e.Type)) && e.Mentions(wanted.Matching) {
 			found = append(found, core.Logged{Index: i, Entry: e})
 		}
+	}
+	if wanted.Last > 0 {
+		return found[max(len(found)-wanted.Last, 0):]
 	}
 	return found
 }

@@ -34,7 +34,7 @@ func doctorCommand(inv *invocation) *cobra.Command {
 		Short: "Show the model, credentials and extensions that a session would have, and what is wrong",
 		Args:  arguments(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c := checkup{Version: version(), Missing: []string{}, Extensions: []extapi.Found{}, Checks: programs()}
+			c := checkup{Version: extapi.Version(), Missing: []string{}, Extensions: []extapi.Found{}, Checks: programs()}
 			err := rehearse(cmd, inv.Options, func(h *extapi.Host, warnings func() []string) error {
 				if info, err := h.Model(); err == nil {
 					c.Model, c.Provider, c.Missing = &info.Label, &info.Provider, append(c.Missing, info.Missing...)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
+	"glrs/cmd/glrs/internal/crash"
 	"glrs/cmd/glrs/internal/plain"
 	"glrs/cmd/glrs/internal/tui"
 	"glrs/core"
@@ -43,9 +44,11 @@ func interactive(ctx context.Context, inv *invocation, args []string) error {
 			err = plain.Prompt(ctx, h, start)
 		default:
 			var outcome core.Outcome
+			stop := crash.Watch(h.Agent, nil, "")
 			if outcome, err = plain.Pipe(ctx, h, decodedStdin(), start); err == nil && outcome == core.Failed {
 				err = status(1)
 			}
+			stop()
 		}
 		switch {
 		case errors.Is(err, plain.ErrForced):

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"glrs/cmd/glrs/internal/crash"
 	"glrs/cmd/glrs/internal/print"
 	"glrs/core"
 	"glrs/core/text"
@@ -27,7 +27,7 @@ func run(ctx context.Context, args []string) error {
 	own, _, _ := root.Find([]string{inv.command})
 	switch {
 	case inv.version:
-		fmt.Println("glrs", version())
+		fmt.Println("glrs", extapi.Version())
 		return nil
 	case inv.help || inv.command == "help":
 		return withExtensions(ctx, inv, func(h *extapi.Host) error { return help(root, h) })
@@ -126,7 +126,9 @@ func headless(ctx context.Context, inv *invocation, args []string) error {
 		if err != nil {
 			return err
 		}
+		stop := crash.Watch(h.Agent, nil, "")
 		outcome, err := out.Run(ctx, in)
+		stop()
 		switch {
 		case err != nil:
 			return err
@@ -156,11 +158,4 @@ func subcommand(ctx context.Context, root *cobra.Command, h *extapi.Host, inv *i
 		known = append(known, own.Name())
 	}
 	return usagef("%w %q%s; give a prompt with -p, or see glrs --help", errUnknownCommand, inv.command, text.Suggest(inv.command, known))
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return strings.Trim(info.Main.Version, "()")
-	}
-	return "unknown"
 }

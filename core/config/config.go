@@ -103,7 +103,6 @@ func Read(places Places) (layers Layers, err error) {
 func (layers Layers) Merge() (*Config, error) {
 	var c Config
 	var extensionsOff, toolsOff []string
-	merged := map[string]any{}
 	for _, layer := range layers {
 		values, _ := layer.Values(Harmless)
 		for _, entry := range listAt(values, "extensions", "load") {
@@ -111,9 +110,8 @@ func (layers Layers) Merge() (*Config, error) {
 		}
 		extensionsOff = append(extensionsOff, listAt(values, "extensions", "disable")...)
 		toolsOff = append(toolsOff, listAt(values, "tools", "disable")...)
-		merged = patch(merged, values)
 	}
-	data, err := json.Marshal(merged)
+	data, err := json.Marshal(layers.Values(Harmless))
 	if err == nil {
 		err = json.Unmarshal(data, &c)
 	}
@@ -130,6 +128,20 @@ func (layers Layers) Merge() (*Config, error) {
 	}
 	return &c, nil
 }
+
+// Values returns every key in force, the ones that extensions own too. An
+// untrusted layer sets only the dotted paths in harmless.
+func (layers Layers) Values(harmless []string) map[string]any {
+	merged := map[string]any{}
+	for _, layer := range layers {
+		values, _ := layer.Values(harmless)
+		merged = patch(merged, values)
+	}
+	return merged
+}
+
+// Written returns all that the file says, trusted or not.
+func (l *Layer) Written() map[string]any { return l.values }
 
 // Env returns the variable GLRS_name, or else GLORIOUS_name.
 func Env(name string) string {

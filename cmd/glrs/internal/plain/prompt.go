@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
+	"glrs/cmd/glrs/internal/crash"
 	"glrs/cmd/glrs/internal/print"
 	"glrs/cmd/glrs/internal/terminal"
 	"glrs/core"
@@ -66,8 +67,16 @@ func Prompt(ctx context.Context, h *extapi.Host, begin Begin) error {
 	}
 	defer func() { p.restore() }()
 	defer p.console.show(row{})
-	defer terminal.RestoreOnCrash(os.Stderr, p.escape(ansi.ResetModeBracketedPaste))()
+	stop := crash.Watch(h.Agent, os.Stderr, p.escape(ansi.ResetModeBracketedPaste))
+	err := p.run(ctx, begin)
+	stop()
+	return err
+}
 
+func (p *prompt) run(ctx context.Context, begin Begin) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	h := p.host
 	out := print.Conversation(h, stream{&p.console, os.Stdout}, stream{&p.console, os.Stderr}, term.IsTerminal(os.Stdout.Fd()))
 	defer h.Agent.Subscribe(p.watch)()
 	p.console.print(greeting)

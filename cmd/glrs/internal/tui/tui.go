@@ -26,6 +26,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
+	"glrs/cmd/glrs/internal/crash"
 	"glrs/cmd/glrs/internal/terminal"
 	"glrs/cmd/glrs/internal/tui/menu"
 	"glrs/core"
@@ -50,8 +51,13 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	defer cancel()
 	m := newModel(ctx, host)
 	defer host.Agent.Subscribe(func(e core.Event) { m.mailbox.post(e) })()
-	program := tea.NewProgram(m, tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler(),
-		tea.WithColorProfile(max(m.colours, colorprofile.ASCII)))
+	options := []tea.ProgramOption{
+		tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler(), tea.WithColorProfile(max(m.colours, colorprofile.ASCII)),
+	}
+	if crash.Watched {
+		options = append(options, tea.WithoutCatchPanics())
+	}
+	program := tea.NewProgram(m, options...)
 	go m.mailbox.deliver(ctx, program.Send)
 
 	ready := make(chan struct{})
@@ -75,7 +81,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	}()
 	context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })
 
-	restored := terminal.RestoreOnCrash(os.Stdout, resetModes())
+	restored := crash.Watch(host.Agent, os.Stdout, resetModes())
 	_, err := program.Run()
 	restored()
 	if reason := refused.Load(); reason != nil {
