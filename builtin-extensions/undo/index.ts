@@ -18,7 +18,7 @@ export default (g: Glrs): void => {
 
   // A guard sees the input that will run, and comes after the approval.
   g.guard((call, signal) => {
-    if (call.access === "read" || g.idle()) return;
+    if (call.access === "read" || g.mode === "cli" || g.idle()) return;
     return recorder ? recorder.before(call, signal) : open().then((it) => it.before(call, signal));
   });
   let prepared = g.mode !== "tui" || g.readOnly;
