@@ -58,6 +58,7 @@ export const keyIn = (pasted: string): string => {
     .trim()
     .replace(/^(export\s+)?[A-Z_]+_(KEY|TOKEN\w*)\s*=\s*|^Bearer\s+/, "")
     .replace(/^(["'])(.*)\1$/, "$2");
+  if (!key) throw new Error("no key was given");
   if (!/^[!-~]+$/.test(key))
     throw new Error("a key is one word of plain letters, digits and signs");
   return key;

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"glrs/core/text"
 )
 
 // defaultIdleTimeout is long because a local model reads its whole prompt in silence.
@@ -79,8 +81,8 @@ func (e *endpoint) setBase(row providerRow, config ProviderConfig) error {
 		}
 	}
 	if api == "" {
-		return fmt.Errorf("unknown provider %q: set providers.%[1]s.api in config to the base URL of "+
-			"its OpenAI-compatible server, or use one of %s", e.id, builtinIDs())
+		return fmt.Errorf("unknown provider %q%s: set providers.%[1]s.api in config to the base URL of "+
+			"its OpenAI-compatible server, or use one of %[3]s", e.id, text.Suggest(e.id, builtinIDs()), strings.Join(builtinIDs(), ", "))
 	}
 	base, err := url.Parse(api)
 	if err != nil || !isHTTP(base) {

@@ -61,10 +61,7 @@ type ProviderInfo struct {
 
 // Providers describes the built-in, configured and added providers, in the order of their ids.
 func (c *Client) Providers() (providers []ProviderInfo) {
-	var ids []string
-	for _, row := range builtinProviders() {
-		ids = append(ids, row.id)
-	}
+	ids := builtinIDs()
 	for _, added := range c.added {
 		ids = append(ids, added.ID)
 	}
@@ -117,10 +114,13 @@ func (c *Client) Discover(ctx context.Context, p ProviderInfo, only string) erro
 	if c.catalogue == nil || p.endpoint == nil || !p.Local && (len(p.Missing) > 0 || c.catalogue.Covers(p.ID)) {
 		return nil
 	}
-	at := catalogue.Endpoint{Base: p.endpoint.base, Header: p.endpoint.header, HTTP: c.http, Ollama: p.ID == "ollama"}
+	at := catalogue.Endpoint{Base: p.endpoint.base, Header: p.endpoint.header, HTTP: c.http, Ollama: p.endpoint.row.protocol == Ollama}
 	if err := c.catalogue.Ask(ctx, p.ID, at, only); err != nil {
-		return fmt.Errorf("%s gave no list of models at %s: %w. Check that the server is up and that providers.%[1]s.api is right",
-			p.ID, p.API, err)
+		advice := "Check that the server is up"
+		if start := p.endpoint.row.start; start != "" {
+			advice += " (`" + start + "`)"
+		}
+		return fmt.Errorf("%s gave no list of models at %s: %w. %s and that providers.%[1]s.api is right", p.ID, p.API, err, advice)
 	}
 	return nil
 }

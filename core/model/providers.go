@@ -76,10 +76,9 @@ func findProvider(name string) providerRow {
 	return providerRow{id: name}
 }
 
-func builtinIDs() string {
-	var ids []string
+func builtinIDs() (ids []string) {
 	for _, row := range builtinProviders() {
 		ids = append(ids, row.id)
 	}
-	return strings.Join(ids, ", ")
+	return ids
 }
