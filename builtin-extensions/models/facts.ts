@@ -15,10 +15,10 @@ export const price = ({ inputCost = 0, outputCost = 0 }: ModelInfo): string =>
 export const needs = (m: ModelInfo): string =>
   m.missing.length > 0 ? `needs ${m.missing.join(", ")}` : "";
 
-export const usableFirst = (models: readonly ModelInfo[]): ModelInfo[] => [
-  ...models.filter((m) => m.missing.length === 0),
-  ...models.filter((m) => m.missing.length > 0),
-];
+const hindrance = (m: ModelInfo): number => (m.missing.length > 0 ? 2 : m.tools === false ? 1 : 0);
+
+export const usableFirst = (models: readonly ModelInfo[]): ModelInfo[] =>
+  [0, 1, 2].flatMap((level) => models.filter((m) => hindrance(m) === level));
 
 /** The models whose labels hold every word. */
 export const matching = (models: readonly ModelInfo[], words: readonly string[]): ModelInfo[] => {

@@ -18,8 +18,7 @@ const show = (g: Glrs): void => {
 
 const pickModel = async (g: Glrs, words: string[]): Promise<ModelInfo | undefined> => {
   const active = g.model()?.label;
-  const able = (await g.models()).filter((m) => m.tools !== false || m.label === active);
-  const models = usableFirst(matching(able, words));
+  const models = usableFirst(matching(await g.models(), words));
   if (models.length === 0) {
     throw new Error(`no known model matches "${words.join(" ")}"; provider/id names any other`);
   }
@@ -31,7 +30,9 @@ const pickModel = async (g: Glrs, words: string[]): Promise<ModelInfo | undefine
     title: active ? `Which model? It is now ${active}` : "Which model?",
     choices: models.map((m) => ({
       value: m.label,
-      description: [needs(m), tokens(m.context), price(m)].filter(Boolean).join(" · "),
+      description: [needs(m), m.tools === false && "no tools", tokens(m.context), price(m)]
+        .filter(Boolean)
+        .join(" · "),
     })),
     initial: words.length === 0 ? active : undefined,
   });

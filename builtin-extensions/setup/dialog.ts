@@ -77,13 +77,21 @@ const connect = async (g: Glrs, provider: ProviderInfo, paste: boolean) => {
   return undefined;
 };
 
-const connectAt = async (g: Glrs, id: string, paste: boolean): Promise<Settled | undefined> => {
-  const api = await g.ask({
+/** Names a server after its host, so that a key saved for one never goes to another. */
+const idOf = (api: string): string => {
+  const id = new URL(api).host.replace(/[^a-z0-9.]+/g, "-");
+  return /[.\d]/.test(id) ? id : `${id}-server`;
+};
+
+/** Asks for the address of a provider that takes a key, or of any other server. */
+const connectAt = async (g: Glrs, keyed?: string): Promise<Settled | undefined> => {
+  const typed = await g.ask({
     title: "What is its base URL?",
     body: "Include the version, as in http://localhost:8080/v1",
   });
-  if (!api?.trim()) return undefined;
-  return withAddress(g, id, addressIn(api), (provider) => connect(g, provider, paste));
+  if (!typed?.trim()) return undefined;
+  const api = addressIn(typed);
+  return withAddress(g, keyed ?? idOf(api), api, (provider) => connect(g, provider, !!keyed));
 };
 
 const connectWithKey = async (g: Glrs): Promise<Settled | undefined> => {
@@ -91,23 +99,14 @@ const connectWithKey = async (g: Glrs): Promise<Settled | undefined> => {
   const id = await g.ask({ title: "Whose key is it?", choices: keyed.map((p) => p.id) });
   const provider = keyed.find((p) => p.id === id);
   if (!provider) return undefined;
-  return provider.api ? connect(g, provider, true) : connectAt(g, provider.id, true);
-};
-
-const unusedId = (g: Glrs): string => {
-  const taken = g.providers().map((p) => p.id);
-  let id = "custom";
-  for (let n = 2; taken.includes(id); n++) id = `custom${n}`;
-  return id;
+  return provider.api ? connect(g, provider, true) : connectAt(g, provider.id);
 };
 
 /** Asks until a model answers or the user gives up, and returns the model that it saved. */
 export const dialog = async (g: Glrs, only?: ProviderInfo): Promise<string | undefined> => {
   let settled: Settled | undefined;
   if (only) {
-    settled = await (only.api
-      ? connect(g, only, only.missing.length > 0)
-      : connectAt(g, only.id, true));
+    settled = await (only.api ? connect(g, only, only.missing.length > 0) : connectAt(g, only.id));
   }
   for (let problem = ""; !settled && !only; ) {
     const found = await find(g);
@@ -129,7 +128,7 @@ export const dialog = async (g: Glrs, only?: ProviderInfo): Promise<string | und
       problem = "";
       if (ready) settled = await connect(g, ready.provider, false);
       else if (answer === PASTE) settled = await connectWithKey(g);
-      else if (answer === SERVER) settled = await connectAt(g, unusedId(g), false);
+      else if (answer === SERVER) settled = await connectAt(g);
     } catch (error) {
       problem = `That did not work: ${(error as Error).message}`;
     }

@@ -75,10 +75,11 @@ func TestInitAsksOnATerminal(t *testing.T) {
 	if status := s.Exit(); status != 0 {
 		t.Fatalf("status %d: %s", status, s.Screen())
 	}
-	s.configured(`"model": "custom/tiny.gguf"`)
+	id := strings.NewReplacer("http://", "", ":", "-").Replace(around)
+	s.configured(`"model": "` + id + `/tiny.gguf"`)
 
 	s.run(exec.Command("glrs", "init"))
-	s.Wait("[1] custom: at " + around)
+	s.Wait("[1] " + id + ": at " + around)
 	s.Press("ctrl+c")
 	if status := s.Exit(); status != 130 {
 		t.Errorf("status %d: %s", status, s.Screen())

@@ -26,6 +26,20 @@ func move(name, from, to string) func(*Draft) {
 	return func(d *Draft) { d.MoveExtension(name, from, to, func(listed string) bool { return listed == name }) }
 }
 
+func TestPatch(t *testing.T) {
+	const before = "{\r\n  // why\r\n  \"Providers\": {\"a\": {\"api\": \"x\"}}, // kept\r\n  \"tui\": true\r\n}\r\n"
+	for changes, want := range map[string]string{
+		`{"providers":{"b":{"api":"y"}}}`:              strings.Replace(before, `"x"}`, `"x"}, "b": {"api": "y"}`, 1),
+		`{"providers":{"a":{"api":null}},"tui":false}`: strings.NewReplacer(`"api": "x"`, "", "true", "false").Replace(before),
+		`{"tui":"refused"}`:                            before,
+	} {
+		after, err := edit(t.TempDir(), before, func(d *Draft) { d.Patch([]byte(changes)) })
+		if after != want || (err != nil) != (want == before) {
+			t.Errorf("%s gave %q, %v", changes, after, err)
+		}
+	}
+}
+
 func TestEditKeepsLayout(t *testing.T) {
 	model := func(d *Draft) { d.Set("model", "a/b"); d.Set("variant", "") }
 	off, on := move("x", "load", "disable"), move("x", "disable", "load")

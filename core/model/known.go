@@ -80,8 +80,10 @@ func (c *Client) Provider(name string) ProviderInfo {
 	}
 	p := ProviderInfo{ID: row.id, Aliases: row.aliases, Missing: []string{"providers." + row.id + ".api"}}
 	if to, err := newEndpoint(row, c.withKeys(row.id, c.config(name, row)), "", c.http); err == nil {
+		var t target
+		c.connect(&t, to, ProviderConfig{}, nil)
 		host := strings.ToLower(to.base.Hostname())
-		p.API, p.Missing, p.endpoint = to.address(), to.missing, to
+		p.API, p.Missing, p.endpoint = to.address(), t.Missing, to
 		p.Local = host == "localhost" || net.ParseIP(host).IsLoopback() || net.ParseIP(host).IsUnspecified()
 		if to.hasKey {
 			p.KeySource = strings.Replace(to.keySource, savedSource, "saved", 1)
@@ -120,7 +122,7 @@ func (c *Client) Discover(ctx context.Context, p ProviderInfo, only string) erro
 		if start := p.endpoint.row.start; start != "" {
 			advice += " (`" + start + "`)"
 		}
-		return fmt.Errorf("%s gave no list of models at %s: %w. %s and that providers.%[1]s.api is right", p.ID, p.API, err, advice)
+		return fmt.Errorf("%s gave no list of models at %s: %s. %s and that providers.%[1]s.api is right", p.ID, p.API, err.Error(), advice)
 	}
 	return nil
 }
@@ -129,7 +131,10 @@ func (c *Client) Discover(ctx context.Context, p ProviderInfo, only string) erro
 // It has none for a model that is known.
 func (c *Client) Near(label string) (near []string) {
 	t, err := c.resolve(label)
-	if err != nil || t.ContextSource != "" {
+	if err != nil || c.catalogue == nil {
+		return nil
+	}
+	if _, known := c.catalogue.Find(t.Provider, t.ModelID); known {
 		return nil
 	}
 	var ids []string

@@ -48,8 +48,9 @@ func (e *endpoint) speaker() Provider {
 // connect makes the endpoint the target's provider. headers, if set, is an extension's way to sign in.
 func (c *Client) connect(t *target, to *endpoint, config ProviderConfig, headers headerSource) {
 	if to.row.protocol == Ollama {
-		t.Context = ollamaWindow(config, t.ModelID, t.Context)
-		t.metadata.Context = t.Context
+		if window := ollamaWindow(config, t.ModelID, t.Context); window != t.Context {
+			t.Context, t.metadata.Context, t.ContextSource = window, window, "numCtx"
+		}
 	}
 	to.metadata, t.provider, t.Missing, t.alternates = t.metadata, to.speaker(), to.missing, to.row.alternates
 	source := "the extension that provides " + to.id
