@@ -76,12 +76,4 @@ func fullScreen(inv *invocation, configured *bool) bool {
 	return os.Getenv("CI") == ""
 }
 
-// asker is the surface of a subcommand, and nil if nobody is at a terminal.
-func asker() extapi.Surface {
-	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
-		return plain.Asker{}
-	}
-	return nil
-}
-
 func isTerminal(f *os.File) bool { return term.IsTerminal(f.Fd()) }

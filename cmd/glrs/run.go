@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"glrs/cmd/glrs/internal/crash"
+	"glrs/cmd/glrs/internal/plain"
 	"glrs/cmd/glrs/internal/print"
 	"glrs/core"
 	"glrs/core/text"
@@ -75,9 +76,15 @@ func withHost(options extapi.Options, f func(h *extapi.Host) error) error {
 // withExtensions runs f with the extensions loaded, and no session.
 func withExtensions(ctx context.Context, inv *invocation, f func(h *extapi.Host) error) error {
 	inv.Mode = extapi.CLI
+	var surface extapi.Surface
+	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
+		asker := &plain.Asker{}
+		defer asker.Wait()
+		surface = asker
+	}
 	return withHost(inv.Options, func(h *extapi.Host) error {
 		h.Agent.Subscribe(print.Subcommand(os.Stdout, os.Stderr))
-		if err := h.Load(ctx, asker()); err != nil {
+		if err := h.Load(ctx, surface); err != nil {
 			return err
 		}
 		return f(h)

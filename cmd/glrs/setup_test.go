@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"glrs/core/model/scripted"
 )
 
@@ -81,7 +83,7 @@ func TestInitAsksOnATerminal(t *testing.T) {
 	s.run(exec.Command("glrs", "init"))
 	s.Wait("[1] " + id + ": at " + around)
 	s.Press("ctrl+c")
-	if status := s.Exit(); status != 130 {
+	if status := s.Exit(); status != 130 || s.Mode(ansi.ModeBracketedPaste) {
 		t.Errorf("status %d: %s", status, s.Screen())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
@@ -11,10 +12,18 @@ import (
 )
 
 // Asker is the surface of a subcommand. It holds the terminal only while a question is open.
-type Asker struct{}
+type Asker struct{ terminal sync.Mutex }
+
+// Wait returns once no question holds the terminal.
+func (a *Asker) Wait() {
+	a.terminal.Lock()
+	defer a.terminal.Unlock()
+}
 
 // Ask draws a question, and waits until it is answered or ctx ends.
-func (Asker) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, error) {
+func (a *Asker) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, error) {
+	a.terminal.Lock()
+	defer a.terminal.Unlock()
 	q := newQuestion(ctx, asked)
 	p := &prompt{dumb: os.Getenv("TERM") == "dumb", question: q}
 	input, err := uv.NewCancelReader(os.Stdin)
@@ -47,7 +56,7 @@ func (Asker) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, er
 		case key, open := <-keys:
 			if name, _ := nameOf(key); name == "ctrl+c" {
 				p.answer(nil, "^C")
-				interruptProgram()
+				interruptProgram(ctx)
 			} else if open {
 				p.reply(key)
 			} else {
@@ -61,8 +70,8 @@ func (Asker) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, er
 }
 
 // interruptProgram does what Ctrl+C does between questions, where the system allows it.
-func interruptProgram() {
-	if self, err := os.FindProcess(os.Getpid()); err == nil {
-		_ = self.Signal(os.Interrupt)
+func interruptProgram(ctx context.Context) {
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(os.Interrupt) == nil {
+		<-ctx.Done()
 	}
 }
