@@ -16,6 +16,10 @@ func fileMembers() group {
 			options.decodeIfGiven(&want)
 			return c.cancellable(options, func(ctx context.Context) (any, error) { return c.root().Read(ctx, path, want) })
 		}),
+		"markdown": method(func(c call) any {
+			path := c.arg(0, "path").str()
+			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Markdown(ctx, path) })
+		}),
 		"write": method(func(c call) any {
 			path, text := c.arg(0, "path").str(), c.arg(1, "text").str()
 			return c.cancellable(c.arg(2, "options"), func(context.Context) (any, error) { return c.root().Save(path, text) })

@@ -62,6 +62,14 @@ export type Glrs = {
   shell: Shell;
   /** Records how files change, and takes changes back, without git. */
   snapshots: Snapshots;
+  /**
+   * Gets a web page as text, HTML as Markdown. It follows no redirect. For a private address that
+   * is not `allow`, it rejects before it connects, with `privateAddress` on the error.
+   */
+  fetchPage: (
+    url: string,
+    options?: Cancellable & { allow?: string; timeoutMs?: number },
+  ) => Promise<Page>;
 
   // Turns
 
@@ -162,6 +170,8 @@ export type Glrs = {
   print: (content: string | Line[], tone?: Tone) => void;
   /** Shows text that stays in the log, with facts for programs. The model never sees it. */
   notice: (text: string, about?: { type: string; data?: unknown }) => void;
+  /** Reports a problem. Without a screen it goes to stderr, under a subcommand too. */
+  warn: (text: string) => void;
   /** Asks for a choice or a text. Null if the user dismisses it, or nobody can be asked. */
   ask: (question: Question) => Promise<string | null>;
   /** Whether there is anybody to ask. Not under `-p`, or with piped input. */
@@ -583,6 +593,8 @@ export type ShellOutput = {
 export type Files = {
   /** Reads some lines of a text file of any size, or an image. */
   read: (path: string, options?: ReadOptions) => Promise<Excerpt>;
+  /** Reads a `.md` file of up to 1 MiB. A link to any other kind of file is refused. */
+  markdown: (path: string, options?: Cancellable) => Promise<MarkdownFile>;
   /** Writes atomically and makes parent folders. Keeps links, mode, BOM and line endings. */
   write: (path: string, text: string, options?: Cancellable) => Promise<FileChange>;
   /** Applies all the edits or none, and gives one change for each file. */
@@ -625,6 +637,13 @@ export type Excerpt = {
   /** A valid PNG, JPEG, GIF or WebP. */
   image?: Image;
 };
+
+/** `data` is the YAML frontmatter. Its own keys are in lower case, and scalars are strings. */
+export type MarkdownFile = { data: Record<string, Frontmatter | undefined>; body: string };
+export type Frontmatter = string | Frontmatter[] | { [key: string]: Frontmatter };
+
+/** `location` is where a redirect points. `cut`: only the first 5 MiB were read. */
+export type Page = { status: number; location?: string; text: string; cut: boolean };
 
 export type FileEdits = {
   path: string;

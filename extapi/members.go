@@ -39,6 +39,7 @@ func members() group {
 		toolMembers(),
 		uiMembers(),
 		userMembers(),
+		webMembers(),
 		widgetMembers(),
 	} {
 		maps.Copy(all, part)

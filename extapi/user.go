@@ -3,6 +3,7 @@ package extapi
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,10 @@ func userMembers() group {
 		"print": method(func(c call) any {
 			tone := c.arg(1, "tone").toneOr(text.Muted)
 			c.host.Agent.Publish(core.Printed{Lines: c.arg(0, "content").content(tone)})
+			return nil
+		}),
+		"warn": method(func(c call) any {
+			c.host.warn(errors.New(c.arg(0, "text").str()))
 			return nil
 		}),
 		"ask":    method(askUser),
