@@ -16,6 +16,8 @@ export interface HostRequest {
   url: string;
   /** Set if the user named the host, so that only deny and escalate entries apply. */
   named?: boolean;
+  /** Why the tool asks, if not because the host is unnamed. */
+  reason?: string;
   signal?: AbortSignal;
   /** Gets the reason for a refusal, or undefined. */
   reply: (refusal: Promise<string | undefined>) => void;
@@ -78,12 +80,14 @@ export class Gate {
     return this.settle(this.judge(call), signal);
   }
 
-  async host({ tool, url, named, signal }: HostRequest): Promise<string | undefined> {
+  async host({ tool, url, named, reason, signal }: HostRequest): Promise<string | undefined> {
     await this.ready();
     const judged = this.judge(
       { name: tool, input: { url }, access: "read" },
       named ? undefined : "host",
     );
+    if (reason && judged.decision.stage === "tool-open-world-floor")
+      judged.decision.reason = reason;
     const answer = await this.settle(judged, signal ?? new AbortController().signal);
     return typeof answer === "string" ? answer : undefined;
   }
