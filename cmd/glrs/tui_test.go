@@ -127,10 +127,10 @@ func calls(tool string, input map[string]any) scripted.Reply {
 
 func TestScreenTurnResumeAndExit(t *testing.T) {
 	s := newStage(t, scripted.Reply{
-		Reasoning: "pondering", Text: "# Plan\n- use **bold** and `code`", Chunk: 5, Usage: &scripted.Usage{Input: 50_000, Output: 1000},
+		Reasoning: "pondering", Text: "# Plan\n- use **bold** and `code`", Chunk: 5, Usage: &scripted.Usage{Input: 50_000, Cached: 1000, Output: 1000},
 	}).start("code", "first words")
 	s.idle("• use bold and code")
-	s.Wait("❯ first words", "💭 Thought", "mock/m", "25% of 200k", "$0.1")
+	s.Wait("❯ first words", "💭 Thought", "mock/m", "25% of 200k", "2% cached", "$0.1")
 	s.lacks("pondering")
 	s.Press("ctrl+t")
 	s.Wait("pondering")

@@ -46,6 +46,7 @@ func concessions(refused Request, failure *Error) (list []Concession) {
 	}
 	says := func(pattern string) bool { return find(pattern, failure.words) != nil }
 	offer := func(c Concession, helps bool) {
+		// One that an earlier reply records has not reached the messages since.
 		if helps && (c == noImages || c == noSignatures || !refused.concedes(c)) {
 			list = append(list, c)
 		}
@@ -59,9 +60,19 @@ func concessions(refused Request, failure *Error) (list []Concession) {
 	offer(noImages, pictured && says(imageWords))
 	offer(noEffort+Concession(refused.Variant), refused.Variant != "" && failure.Class == Fatal && says(effortWords))
 	// Servers that take only text seldom say so.
-	offer(noImages, pictured && slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge,
+	offer(noImages, hasNewImages(refused) && slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge,
 		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity}, failure.Status))
 	return list
+}
+
+// hasNewImages reports whether req has images that its model has yet to accept.
+func hasNewImages(req Request) bool {
+	for _, m := range slices.Backward(req.Messages) {
+		if len(m.Images) > 0 || m.Model == req.Model {
+			return len(m.Images) > 0
+		}
+	}
+	return false
 }
 
 // warning is what the user should know of a concession, if anything.

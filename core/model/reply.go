@@ -92,7 +92,7 @@ func (x *exchange) gather(reply *openReply, next func() ([]byte, error), add fun
 		switch _, refused := errors.AsType[*Error](err); {
 		case refused:
 			return err
-		case err != nil && first && x.events.done:
+		case err != nil && first && (x.events.done || (x.jsonLines && errors.Is(err, errForeign))):
 			return x.notAnAPI(data)
 		case reply.finish != "":
 			x.expectEnd()

@@ -41,17 +41,17 @@ func (t target) streamWithRetries(ctx context.Context, req Request) (Reply, erro
 		if !ok {
 			return Reply{}, err
 		}
-		if attempt > t.retries(failure) {
-			return Reply{}, failure.after(attempt)
-		}
 		var wait time.Duration
-		if lower := failure.lowerCap(cmp.Or(req.MaxTokens, failure.asked)); lower > 0 {
-			req.MaxTokens = lower
-		} else if offers := concessions(sent, failure); offers != nil {
+		switch offers, lower := concessions(sent, failure), failure.lowerCap(cmp.Or(req.MaxTokens, failure.asked)); {
+		case offers != nil:
 			conceded, warnings = append(conceded, offers[0]), append(warnings, offers[0].warning(t.Label, failure))
-		} else if failure.Class == Retryable {
+		case attempt-len(conceded) > t.retries(failure):
+			return Reply{}, failure.after(attempt)
+		case lower > 0:
+			req.MaxTokens = lower
+		case failure.Class == Retryable:
 			wait = failure.wait(attempt)
-		} else {
+		default:
 			return Reply{}, err
 		}
 		if req.OnRetry != nil {

@@ -137,6 +137,9 @@ func (s *status) line(th *theme.Theme, segments []string, hint string, width int
 	if meter := s.meter(th); meter != "" {
 		parts = append(parts, meter)
 	}
+	if last := s.summary.Last; last != nil && last.Cached > 0 {
+		parts = append(parts, th.Paint(text.Muted, fmt.Sprintf("%d%% cached", last.Cached*100/max(last.Input, last.Cached))))
+	}
 	if cost := s.summary.Total.Cost; cost >= 0.01 {
 		parts = append(parts, th.Paint(text.Muted, fmt.Sprintf("$%.2f", cost)))
 	} else if cost > 0 {
