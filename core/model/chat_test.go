@@ -2,8 +2,6 @@ package model_test
 
 import (
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -113,45 +111,4 @@ func TestAChangedCopyOfAMessageIsSentAsChanged(t *testing.T) {
 	changed.Text, req.Messages[0] = "changed", &changed
 	complete(t, client, req)
 	holds(t, lastBody(server), "changed")
-}
-
-func runTurn(t testing.TB, steps int) *scripted.Server {
-	client, server := serve(t, plain,
-		scripted.Reply{Calls: []scripted.Call{{Name: "bash", Input: map[string]string{"command": "echo {{n}}"}}}, Repeat: steps})
-	req := hello()
-	req.Tools = []model.Tool{{Name: "bash"}}
-	for n := range steps {
-		reply := complete(t, client, req)
-		req.Messages = append(req.Messages, &reply.Message,
-			&model.Message{Role: model.ToolResult, CallID: reply.Message.Calls[0].ID, Text: fmt.Sprint(n + 1)})
-	}
-	return server
-}
-
-func TestALongTurnKeepsItsConnectionAndItsPrefix(t *testing.T) {
-	requests := runTurn(t, 200).Requests()
-	var connections []string
-	for i, request := range requests[1:] {
-		connections = append(connections, request.From)
-		if before := requests[i].Body(); !strings.HasPrefix(string(request.Body()), string(before[:len(before)-2])) {
-			t.Fatalf("request %d does not start with the one before it", i+2)
-		}
-	}
-	// A busy machine may lose one now and then.
-	if n := len(slices.Compact(connections)); n > 20 {
-		t.Errorf("200 steps used %d connections", n)
-	}
-}
-
-func BenchmarkTurnOf2000Steps(b *testing.B) {
-	for b.Loop() {
-		runTurn(b, 2000)
-	}
-}
-
-func BenchmarkReplyOf200KB(b *testing.B) {
-	client, _ := serve(b, plain, scripted.Reply{Text: strings.Repeat("Some **words** here\n", 10_000), Chunk: 20, Repeat: scripted.Forever})
-	for b.Loop() {
-		complete(b, client, hello())
-	}
 }

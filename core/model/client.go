@@ -8,8 +8,9 @@
 //
 // A provider is a row of data in providers.go that names a protocol. A protocol
 // only translates messages. What all of them need is written once: retries in
-// retry.go, hooks and timeouts in exchange.go, and the meaning of failures in
-// error.go. known.go joins the config with the catalogue.
+// retry.go, hooks and timeouts in exchange.go, the end of a stream in reply.go,
+// the meaning of failures in error.go, and ways round a refusal in
+// concession.go. known.go joins the config with the catalogue.
 package model
 
 import (

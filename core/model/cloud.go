@@ -23,8 +23,8 @@ func routeAzure(row *providerRow, modelID string) {
 }
 
 func routeBedrock(row *providerRow, modelID string) {
-	host := "https://bedrock-mantle." + cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1") + ".api.aws"
-	row.api = host + "/v1"
+	host := "https://bedrock-runtime." + cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1") + ".amazonaws.com"
+	row.api = host + "/openai/v1"
 	if strings.Contains(modelID, "claude") {
 		row.api, row.protocol = host+"/anthropic/v1", Messages
 	}

@@ -28,7 +28,7 @@ const (
 
 const (
 	alternationWords = `must alternate|should alternate|alternate (between )?user|unexpected role .user. after`
-	signatureWords   = `signature|encrypted.content|thinking.{0,40}cannot be modified|item.{0,80}(not found|required)`
+	signatureWords   = `signature|reasoning_content.{0,20}unsupported|encrypted.content|thinking.{0,40}cannot be modified|item.{0,80}(not found|required)`
 	effortWords      = `reasoning|thinking|\bthink\b|effort`
 	imageWords       = `image|vision|multi-?modal`
 	noReply          = "(no reply)"
@@ -40,8 +40,10 @@ func (r Request) thinkingOff() bool { return r.Variant == "none" || r.Variant ==
 
 // concessions lists those that may get the refused request through, the likeliest first.
 func concessions(refused Request, failure *Error) (list []Concession) {
-	// llama.cpp answers 500 for what its template or its model cannot take.
-	if failure.Class != Fatal && failure.Status != http.StatusInternalServerError && failure.Status != http.StatusRequestEntityTooLarge {
+	switch {
+	case failure.Status == http.StatusInternalServerError: // From llama.cpp, for what its template or model cannot take.
+	case failure.Status == http.StatusRequestEntityTooLarge:
+	case failure.Class != Fatal:
 		return nil
 	}
 	says := func(pattern string) bool { return find(pattern, failure.words) != nil }
@@ -58,7 +60,8 @@ func concessions(refused Request, failure *Error) (list []Concession) {
 	offer(noEncryption, says(`encrypted content is not supported`))
 	offer(noSignatures, signed && says(signatureWords))
 	offer(noImages, pictured && says(imageWords))
-	offer(noEffort+Concession(refused.Variant), refused.Variant != "" && failure.Class == Fatal && says(effortWords))
+	offer(noEffort+Concession(refused.Variant), refused.Variant != "" && failure.Status != http.StatusNotFound &&
+		failure.Class == Fatal && says(effortWords))
 	// Servers that take only text seldom say so.
 	offer(noImages, hasNewImages(refused) && slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge,
 		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity}, failure.Status))
@@ -128,7 +131,8 @@ func (m *Message) silent() bool { return m.Role == Assistant && m.Text == "" && 
 
 func (m *Message) withoutImages() *Message {
 	note := strings.Repeat("\n[An image was left out: this model cannot take it.]", len(m.Images))
-	return &Message{Role: m.Role, Text: strings.TrimPrefix(m.Text+note, "\n"), CallID: m.CallID, Tool: m.Tool, Failed: m.Failed}
+	return &Message{Role: m.Role, Text: strings.TrimPrefix(m.Text+note, "\n"),
+		Calls: m.Calls, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed}
 }
 
 // alternating fills the gaps that a failed turn, steering or a summary leaves between the user's messages.

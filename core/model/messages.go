@@ -113,36 +113,36 @@ func (p messages) setThinking(fields object, modelID string, req Request) {
 	}
 }
 
-// history joins the blocks of neighbours into turns that alternate, with all of a step's results in one.
+// history joins the blocks of neighbours into turns that alternate, with all of
+// a step's results in one. It returns them as a single item.
 func (p messages) history(req Request) ([][]byte, error) {
-	var turns, blocks [][]byte
-	role := User
-	endTurn := func() {
-		if len(blocks) > 0 {
-			turns = append(turns, slices.Concat([]byte(`{"role":"`+role+`","content":[`), bytes.Join(blocks, []byte(",")), []byte("]}")))
-		}
-		blocks = blocks[:0]
-	}
+	pieces := make([][]byte, 0, 2*len(req.Messages)+2)
+	comma, userTurn, modelTurn := []byte(","), []byte(`]},{"role":"user","content":[`), []byte(`]},{"role":"assistant","content":[`)
+	replying := false
 	for _, m := range req.Messages {
-		parts, err := m.encodedFor(Messages, req.Model, messagesBlocks)
+		blocks, err := m.encodedFor(Messages, req.Model, messagesBlocks)
 		if err != nil {
 			return nil, err
 		}
-		speaker := User
-		if m.Role == Assistant {
-			speaker = Assistant
+		for _, block := range blocks {
+			joint := userTurn
+			switch reply := m.Role == Assistant; {
+			case reply == replying && len(pieces) > 0:
+				joint = comma
+			case reply:
+				joint = modelTurn
+			}
+			pieces, replying = append(pieces, joint, block), m.Role == Assistant
 		}
-		if speaker != role && len(parts) > 0 {
-			endTurn()
-			role = speaker
-		}
-		blocks = append(blocks, parts...)
 	}
-	if last := len(blocks) - 1; last >= 0 && !p.autoCache && !req.Side {
-		blocks[last] = slices.Concat(bytes.TrimSuffix(blocks[last], []byte("}")), []byte(`,"cache_control":{"type":"ephemeral"}}`))
+	if len(pieces) == 0 {
+		return nil, nil
 	}
-	endTurn()
-	return turns, nil
+	pieces[0] = bytes.TrimPrefix(pieces[0], []byte("]},"))
+	if last := len(pieces) - 1; !p.autoCache && !req.Side {
+		pieces = append(pieces[:last], bytes.TrimSuffix(pieces[last], []byte("}")), []byte(`,"cache_control":{"type":"ephemeral"}}`))
+	}
+	return [][]byte{bytes.Join(append(pieces, []byte("]}")), nil)}, nil
 }
 
 func messagesBlocks(m *Message, label string) []any {

@@ -122,7 +122,7 @@ func TestAddresses(t *testing.T) {
 		{"ollama", "OLLAMA_HOST", ":9", "http://127.0.0.1:9"},
 		{"ollama", "OLLAMA_HOST", "box", "http://box:11434"},
 		{"ollama", "OLLAMA_HOST", "https://box/", "https://box"},
-		{"bedrock", "AWS_REGION", "eu-west-1", "https://bedrock-mantle.eu-west-1.api.aws/v1"},
+		{"bedrock", "AWS_REGION", "eu-west-1", "https://bedrock-runtime.eu-west-1.amazonaws.com/openai/v1"},
 		{"vertex", "GOOGLE_CLOUD_PROJECT", "p", "https://aiplatform.googleapis.com/v1/projects/p/locations/global"},
 	} {
 		t.Setenv("GOOGLE_CLOUD_LOCATION", "global")

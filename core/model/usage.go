@@ -42,6 +42,9 @@ func (t target) account(req Request, reply *Reply) {
 		usage.Input, usage.Estimated = sent, true
 		usage.Output = cmp.Or(usage.Output, reply.Message.Tokens())
 	}
+	for _, m := range req.Messages {
+		sent -= len(m.Reasoning) / bytesPerToken // Many servers rightly leave it out.
+	}
 	if usage.Input >= smallestWindow && sent > 2*usage.Input {
 		reply.Warning = fmt.Sprintf("%s read %d tokens of about %d sent, so it may have dropped "+
 			"part of the conversation; raise the server's context size", t.Provider, usage.Input, sent)
