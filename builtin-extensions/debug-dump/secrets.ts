@@ -8,7 +8,7 @@ const MARKER = "<redacted>";
 
 /** Matches a name in snake case. */
 const SECRET_NAME =
-  /passw|passphrase|secret|credential|authorization|cookie|(^|_)(apikey|keys?|token|auth|pass|pat|dsn|jwt)(_?\d+)?$/;
+  /passw|passphrase|secret|credential|authorization|cookie|bearer|(api|access)_?key|(^|_)(keys?|token|auth|pass|pat|dsn|jwt)(_?\d+)?$/;
 /** Whatever these hold may be a secret, under any name. */
 const SECRET_GROUP = /^(headers|env)$/i;
 /** Masking these everywhere would gut a dump, and hide nothing. */
@@ -50,6 +50,11 @@ const SHAPES: Redaction["shapes"] = [
 export function redaction(g: Glrs): Redaction {
   const found = new Set<string>();
   const note = (value: string) => {
+    // As in "Bearer ${NAME}", whatever the variable is called.
+    for (const [, name] of value.matchAll(/(?:\$\{?(?:env:)?|\{env:)(\w+)/g)) {
+      const named = process.env[name] ?? "";
+      if (named.length >= SUSPECT_LENGTH && !named.startsWith("/")) found.add(named);
+    }
     // A header's value is also used without its scheme.
     for (const one of [value.trim(), value.trim().replace(/^(bearer|basic|token) +/i, "")])
       found.add(one);
@@ -102,7 +107,8 @@ export function maskedConfig(config: unknown, note: (secret: string) => void = (
     }
     if (typeof value !== "string" && typeof value !== "number") return value;
     const text = String(value);
-    if (kind) return kind === "secret" || text.length >= SUSPECT_LENGTH ? hide(text) : MARKER;
+    const telling = kind === "secret" || text.length >= SUSPECT_LENGTH || text.includes("$");
+    if (kind) return telling ? hide(text) : MARKER;
     // As in --api-key=x, or in the query of a URL.
     const assigned = (all: string, name: string, secret: string) =>
       isSecret(name) ? `${name}=${hide(secret)}` : all;

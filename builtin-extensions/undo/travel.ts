@@ -45,7 +45,9 @@ export async function rewind(g: Glrs, args: string): Promise<void> {
   if (wishes.turn === undefined) {
     const labels = all.map(({ text }, i) => `Turn ${i + 1}: ${gist(g, text)}`);
     if (!g.canAsk) return g.print([...labels, "Choose one with /rewind NUMBER."].join("\n"));
-    const choices = labels.map((label, i) => ({ value: String(i + 1), label })).reverse();
+    const choices = labels.map((label, i) => ({ value: String(i + 1), label }));
+    // The plain prompt numbers its choices, and those numbers should be the turns'.
+    if (g.hasUI) choices.reverse();
     const picked = await g.ask({ title: "Go back to before which turn?", choices });
     if (picked === null) return;
     wishes.turn = Number(picked);
