@@ -36,6 +36,7 @@ func clearMembers() group {
 			c.check(err)
 			agent.Record(back)
 			agent.Publish(core.Switched{ID: agent.Log().ID, Rewound: true})
+			c.suite.notify(sessionRewind, fields{"index": index})
 			return true
 		}),
 		"erase": inSession(func(c call) any {

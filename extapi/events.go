@@ -51,6 +51,7 @@ const (
 	beforeFork
 	beforeSwitch
 	sessionSwitch
+	sessionRewind
 	eventCount
 )
 
@@ -88,6 +89,7 @@ var eventNames = [eventCount]string{
 	beforeFork:            "session_before_fork",
 	beforeSwitch:          "session_before_switch",
 	sessionSwitch:         "session_switch",
+	sessionRewind:         "session_rewind",
 }
 
 func (ev event) handler() string { return eventNames[ev] + " handler failed" }

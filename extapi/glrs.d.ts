@@ -826,6 +826,8 @@ export type Events = {
   session_before_switch: [{ from: string; to: string }, false];
   /** The conversation is now another session's. No turn starts until handlers have run. */
   session_switch: [{ from: string; to: string }, never];
+  /** After `g.rewind`. What was read from `g.log` may no longer hold. */
+  session_rewind: [{ index: number }, never];
 };
 
 export type EventName = keyof Events;

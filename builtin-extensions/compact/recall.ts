@@ -38,6 +38,7 @@ export const offerRecall = (g: Glrs): void => {
   const review = (): void => offer(foldedSpan(g) !== undefined);
   g.on("session_start", review);
   g.on("session_switch", review);
+  g.on("session_rewind", review);
   g.on("session_erase", () => offer(false));
   g.on("compact", () => offer(true));
 };
