@@ -88,7 +88,7 @@ func TestRefreshIsDaily(t *testing.T) {
 
 func TestFailedRefreshKeepsTheCopy(t *testing.T) {
 	options := refreshed(t)
-	bad := serve(t, map[string]string{"/html": "<html>Log in</html>", "/empty": "{}", "/cut": `{"openai": {"models`, "/error": `{"error": "no"}`})
+	bad := serve(t, map[string]string{"/html": "<html>Log in</html>", "/empty": "{}", "/cut": `{"openai": {"models": {"m": {}}}`, "/error": `{"error": "no"}`})
 	for _, path := range []string{"/html", "/empty", "/cut", "/error", "/missing"} {
 		options.URL = bad + path
 		c := Open(options)

@@ -66,29 +66,32 @@ func (c *Catalogue) Refresh(ctx context.Context) error {
 func (c *Catalogue) download(ctx context.Context, address string) error {
 	fetching, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	var providers map[string]json.RawMessage
-	if err := (Endpoint{HTTP: http.DefaultClient}).fetch(fetching, address, nil, &providers); err != nil {
-		return err
-	}
-	useful := false
-	for provider, listed := range providers {
-		name, ok := fileOf(provider)
-		models := readProvider(listed)
-		if !ok || len(models) == 0 {
-			continue
-		}
-		useful = true
-		path, data := filepath.Join(c.options.Dir, name), Encode(models)
-		if old, _ := os.ReadFile(path); !bytes.Equal(old, data) {
-			if err := cmp.Or(ctx.Err(), files.Write(path, data, 0o600)); err != nil {
-				return err
+	shelves := map[string][]byte{}
+	err := (Endpoint{HTTP: http.DefaultClient}).read(fetching, address, nil, func(in *json.Decoder) error {
+		// One provider at a time, as the whole would take tens of MiB.
+		_, err := in.Token()
+		for err == nil && in.More() {
+			key, _ := in.Token()
+			var provider json.RawMessage
+			err = in.Decode(&provider)
+			name, ok := fileOf(fmt.Sprint(key))
+			if models := readProvider(provider); ok && len(models) > 0 {
+				shelves[name] = Encode(models)
 			}
 		}
+		if err != nil || len(shelves) == 0 {
+			return errNoListing
+		}
+		_, err = in.Token()
+		return err
+	})
+	for name, data := range shelves {
+		path := filepath.Join(c.options.Dir, name)
+		if old, _ := os.ReadFile(path); err == nil && !bytes.Equal(old, data) {
+			err = cmp.Or(files.Write(path, data, 0o600), ctx.Err())
+		}
 	}
-	if !useful {
-		return errNoListing
-	}
-	return nil
+	return err
 }
 
 // A listed model is one as models.dev describes it.
@@ -161,6 +164,10 @@ var errNoListing = errors.New("the answer is not a list of models")
 
 // fetch reads JSON into target. With a body, it posts that.
 func (e Endpoint) fetch(ctx context.Context, address string, body, target any) error {
+	return e.read(ctx, address, body, func(in *json.Decoder) error { return in.Decode(target) })
+}
+
+func (e Endpoint) read(ctx context.Context, address string, body any, decode func(*json.Decoder) error) error {
 	method, sent := http.MethodGet, []byte(nil)
 	if body != nil {
 		method = http.MethodPost
@@ -181,7 +188,7 @@ func (e Endpoint) fetch(ctx context.Context, address string, body, target any) e
 	if resp.StatusCode != http.StatusOK {
 		return fmt.Errorf("it answered %d", resp.StatusCode)
 	}
-	if json.NewDecoder(io.LimitReader(resp.Body, maxListing)).Decode(target) != nil {
+	if decode(json.NewDecoder(io.LimitReader(resp.Body, maxListing))) != nil {
 		return cmp.Or(ctx.Err(), errNoListing)
 	}
 	return nil
