@@ -85,6 +85,8 @@ func (r Root) Save(path, text string) (Change, error) {
 		if strings.HasPrefix(path, "~/") {
 			// That would make a folder named "~", which is dangerous to remove.
 			err = errors.New(`"~" is not expanded: give the absolute path`)
+		} else if strings.HasSuffix(path, "/") {
+			err = errors.New("that names a folder: add the file's name")
 		}
 	}
 	if err == nil {

@@ -119,3 +119,21 @@ func TestWriteRespectsPermissions(t *testing.T) {
 	must(t, Write("open", []byte("new"), 0o600))
 	wantContent(t, "open", "new")
 }
+
+func TestAFailedWritePutsBackTheFilesBeforeIt(t *testing.T) {
+	root := Root(t.TempDir())
+	var drafts []*draft
+	for _, name := range []string{"first", "second"} {
+		must(t, Write(root.Abs(name), []byte("\uFEFFold\r\n"), 0o700))
+		d, err := root.openDraft(name)
+		must(t, err)
+		d.after, drafts = []byte("new"), append(drafts, d)
+	}
+	must(t, os.Remove(root.Abs("second")))
+	must(t, os.Mkdir(root.Abs("second"), 0o700))
+
+	_, err := commit(drafts)
+	wantError(t, err, "second: it is a directory")
+	wantContent(t, root.Abs("first"), "\uFEFFold\r\n")
+	wantMode(t, root.Abs("first"), 0o700)
+}

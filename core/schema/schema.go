@@ -4,10 +4,12 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -44,6 +46,9 @@ func Compile(source []byte) (*Schema, error) {
 // Check validates a value as encoding/json decodes it. What is wrong with the
 // value comes back as [Problems], in the words of the schema's errorMessage if it has one.
 func (s *Schema) Check(value any) error {
+	if problem := s.miscased("", value); problem != nil {
+		return Problems{*problem}
+	}
 	err := problemsOf(s.compiled.Validate(value))
 	var own struct{ ErrorMessage string }
 	if problems, ok := errors.AsType[Problems](err); ok && json.Unmarshal(s.source, &own) == nil && own.ErrorMessage != "" {
@@ -52,13 +57,46 @@ func (s *Schema) Check(value any) error {
 	return err
 }
 
-// Keys lists the properties that the schema names for an object.
-func (s *Schema) Keys() (keys []string) {
-	for key := range s.resolved().Properties {
-		keys = append(keys, key)
+// miscased finds a key that is one of the schema's in another letter case. It
+// must not pass as unknown: whoever checks the value would overlook it, and a
+// reader that ignores case, as encoding/json does, would obey it.
+func (s *Schema) miscased(pointer string, value any) *Problem {
+	if s == nil {
+		return nil
 	}
-	return keys
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			if problem := s.items().miscased(fmt.Sprint(pointer, "/", i), item); problem != nil {
+				return problem
+			}
+		}
+	case map[string]any:
+		known := s.Keys()
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			meant := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, key) })
+			if meant >= 0 && !slices.Contains(known, key) {
+				return &Problem{pointer, fmt.Sprintf("%q must be spelt %q", key, known[meant])}
+			}
+			if problem := s.Of(key).miscased(pointer+"/"+key, value[key]); problem != nil {
+				return problem
+			}
+		}
+	}
+	return nil
 }
+
+// items returns the schema of an array's elements, or nil if they may be anything.
+func (s *Schema) items() *Schema {
+	older, _ := s.resolved().Items.(*jsonschema.Schema)
+	if items := cmp.Or(s.resolved().Items2020, older); items != nil {
+		return &Schema{compiled: items}
+	}
+	return nil
+}
+
+// Keys lists the properties that the schema names for an object.
+func (s *Schema) Keys() []string { return slices.Sorted(maps.Keys(s.resolved().Properties)) }
 
 // Of returns the schema of an object's property, or nil if it may be anything.
 func (s *Schema) Of(key string) *Schema {
