@@ -36,6 +36,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"BOM":            "\uFEFF" + clean,
 		"UTF-16":         utf16,
 		"CRLF":           strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":             strings.ReplaceAll("// mine\n"+clean, "\n", "\r"),
 		"comments":       "// mine\n/* too */" + clean + "// no newline after",
 		"trailing comma": strings.Replace(clean, "]}", ",],},", 1),
 		"letter case":    strings.NewReplacer("model", "Model", "disable", "DISABLE").Replace(clean),

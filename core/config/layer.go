@@ -76,7 +76,9 @@ func readLayer(file string, scope Scope) (*Layer, error) {
 	if err != nil {
 		return nil, &Error{err}
 	}
-	l := &Layer{File: file, Scope: scope, Trusted: scope == User, source: source, marked: !bytes.Equal(raw, source)}
+	l := &Layer{File: file, Scope: scope, Trusted: scope == User, marked: !bytes.Equal(raw, source)}
+	// Only LF ends a comment for hujson, so after a CR alone the settings would be lost in it.
+	l.source = []byte(strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(source)))
 	if err := l.parse(); err != nil {
 		return nil, err
 	}
