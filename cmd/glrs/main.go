@@ -23,8 +23,12 @@ func main() {
 		// A second signal ends a run that does not wind down.
 		signal.Stop(signals)
 	}()
+	whenReaderLeaves(func() { cancel(readerLeft) })
 
 	err := run(ctx, os.Args[1:])
+	if errors.Is(err, syscall.EPIPE) && stdoutBroken() {
+		cancel(readerLeft)
+	}
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -33,6 +37,9 @@ func main() {
 
 // A status is an error that has been explained already, and only sets the exit status.
 type status int
+
+// readerLeft is the status of a run whose stdout nobody reads any more, as after `| head`.
+const readerLeft = status(128 + syscall.SIGPIPE)
 
 func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
