@@ -12,7 +12,7 @@ import (
 // load makes the suite hold the first candidate of each name. An extension is
 // set up beside the one that it replaces, which goes only if that succeeds.
 // Unless afresh, one that has not changed is left running.
-func (s *suite) load(ctx context.Context, found []*candidate, afresh bool) {
+func (s *suite) load(ctx context.Context, found []*candidate, afresh, quietly bool) {
 	before := s.all()
 	s.mu.Lock()
 	s.found, s.refused = found, nil
@@ -39,7 +39,7 @@ func (s *suite) load(ctx context.Context, found []*candidate, afresh bool) {
 				return
 			}
 			if err == nil {
-				s.replaced(last, c.name, afresh)
+				s.replaced(last, c.name, quietly)
 				continue
 			}
 			c.fail(err)

@@ -92,13 +92,14 @@ func (h *Host) change(ctx context.Context, s *suite, found []*candidate, afresh 
 	if s == nil {
 		s = h.newSuite()
 	}
+	quietly := afresh
 	for h.mu.Lock(); ; {
 		dead := s.dead
 		h.mu.Unlock()
 		if dead {
 			s, afresh = s.successor(ctx), false
 		}
-		s.load(ctx, found, afresh)
+		s.load(ctx, found, afresh, quietly)
 		if h.mu.Lock(); !s.dead || h.ctx.Err() != nil {
 			break
 		}

@@ -54,7 +54,9 @@ func (r *Runtime) Error(err error) error {
 	case *goja.StackOverflowError:
 		return errorAt(r.locate(err.Stack()), overflowMessage)
 	case *goja.InterruptedError:
-		return errorAt(r.locate(err.Stack()), fmt.Sprint(err.Value()))
+		at := r.locate(err.Stack())
+		r.watchdog.stoppedAt(at)
+		return errorAt(at, fmt.Sprint(err.Value()))
 	}
 	return err
 }
@@ -112,12 +114,8 @@ func (r *Runtime) try(f func()) (err error) {
 		if panicked := recover(); panicked != nil {
 			err = panicError(panicked)
 		}
-		var interrupted *goja.InterruptedError
-		if errors.As(err, &interrupted) {
-			select {
-			case r.watchdog.position <- errorAt(r.locate(interrupted.Stack()), ""):
-			default:
-			}
+		if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok {
+			r.watchdog.stoppedAt(r.locate(interrupted.Stack()))
 		}
 	}()
 	if exception := r.vm.Try(f); exception != nil {

@@ -58,7 +58,9 @@ func (r *Runtime) defineGlobals() {
 	array := global.Get("Array").(*goja.Object)
 	export(array, "language", "fromAsync")
 	export(array.Get("prototype").(*goja.Object), "language", "flat")
-	check(r.intrinsics.error.(*goja.Object).Set("captureStackTrace", r.Func(func(goja.FunctionCall) goja.Value { return nil })))
+	errorClass := r.intrinsics.error.(*goja.Object)
+	export(errorClass.Get("prototype").(*goja.Object), "language", "toString")
+	check(errorClass.Set("captureStackTrace", r.Func(func(goja.FunctionCall) goja.Value { return nil })))
 	check(global.Get("JSON").(*goja.Object).Set("parse", r.Func(func(c goja.FunctionCall) goja.Value {
 		check(checkJSONDepth(c.Argument(0).String()))
 		return must(r.intrinsics.parse(nil, c.Arguments...))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"glrs/runtime/internal/bundle"
 )
 
 // The budget is spent in ticks rather than measured on a clock, so a suspended process loses one
@@ -83,6 +85,14 @@ func (w *watchdog) abandon() {
 	}
 	r.cancel(ErrStopped)
 	close(w.abandoned)
+}
+
+// stoppedAt tells abandon where the code was. The first to tell is the innermost.
+func (w *watchdog) stoppedAt(at bundle.Position) {
+	select {
+	case w.position <- errorAt(at, ""):
+	default:
+	}
 }
 
 // Blocking runs f, a wait in Go that the watchdog is not to count. f must run no JavaScript.

@@ -37,3 +37,19 @@ export function flat(this: unknown[], depth = 1): unknown[] {
   add(this, depth);
   return all;
 }
+
+const beingWorded = new Set<unknown>();
+
+/** So would an Error that is its own name or message. */
+function errorText(this: Partial<Error>): string {
+  if (beingWorded.has(this)) return "[Circular]";
+  beingWorded.add(this);
+  try {
+    const { name = "Error", message = "" } = this;
+    return [`${name}`, `${message}`].filter(Boolean).join(": ");
+  } finally {
+    beingWorded.delete(this);
+  }
+}
+
+export { errorText as toString };

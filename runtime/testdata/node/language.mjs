@@ -62,3 +62,4 @@ const heard = [];
 const emitter = new Legacy().once("a", (x) => heard.push(x));
 assert.deepEqual([emitter.emit("a", 1), emitter.emit("a", 2), heard], [true, false, [1]]);
 assert.throws(() => emitter.emit("error", new Error("unheard")), /unheard/);
+assert.deepEqual([new TypeError("a"), new Error()].map(String), ["TypeError: a", "Error"]);
