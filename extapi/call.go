@@ -141,7 +141,14 @@ func (u *use) admit(ctx context.Context) error {
 		}
 		return block != nil
 	}
-	err := u.consult(ctx, toolCall, func() any { return u.payload(fields{}) }, blocks)
+	var given *goja.Object
+	err := u.consult(ctx, toolCall, func() any {
+		given = u.payload(fields{}).(*goja.Object)
+		return given
+	}, func(result arg) bool {
+		u.input = result.left("input", given.Get("input")).object().Value
+		return blocks(result)
+	})
 
 	for _, guard := range u.guards.all() {
 		if err != nil || block != nil {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/dop251/goja"
+
 	"glrs/core/model"
 	"glrs/core/session"
 )
@@ -112,23 +114,27 @@ func (s *suite) ask(ctx context.Context, req model.Request) (model.Reply, error)
 
 func (s *suite) beforeSend(ctx context.Context, out *model.Outgoing) error {
 	defer s.host.clock.run()()
+	var given *lazyField
 	err := s.consult(ctx, beforeProviderRequest, func() any {
-		return s.withLazy(fields{"url": out.URL, "headers": flatten(out.Header)}, "body", func() any {
+		given = s.lazily(fields{"url": out.URL, "headers": flatten(out.Header)}, "body", func() any {
 			if json.Valid(out.Body) {
 				return json.RawMessage(out.Body)
 			}
 			return string(out.Body)
 		})
+		return given.payload
 	}, func(result arg) bool {
-		if !result.isObject() {
-			return false
+		result.left("headers", given.payload.Get("headers")).mergeInto(out.Header)
+		body := result.left("body", given.touched)
+		if result.isObject() {
+			result.field("headers").mergeInto(out.Header)
+			if returned := result.field("body"); !returned.missing() {
+				body = returned
+			}
 		}
-		var headers map[string]string
-		result.field("headers").decodeIfGiven(&headers)
-		for name, value := range headers {
-			out.Header.Set(name, value)
-		}
-		if body := result.field("body"); !body.missing() {
+		if body.isString() {
+			out.Body = []byte(body.str())
+		} else if !body.missing() {
 			out.Body = body.json()
 		}
 		return false
@@ -145,6 +151,21 @@ func notSent(err error) error {
 		return errTooManyAsides
 	}
 	return fmt.Errorf("the request was not sent: %w", err)
+}
+
+// mergeInto sets each header that the value has. Of two spellings of a name, the later wins.
+func (a arg) mergeInto(header http.Header) {
+	if a.missing() {
+		return
+	}
+	for _, name := range a.object().Value.(*goja.Object).Keys() {
+		value := a.field(name)
+		if strings.ContainsAny(value.strOr(""), "\r\n\x00") {
+			value.mustBe("one line of text")
+		} else if !value.missing() {
+			header.Set(name, value.str())
+		}
+	}
 }
 
 func flatten(header http.Header) map[string]string {

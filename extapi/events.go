@@ -115,17 +115,32 @@ func (s *suite) handled(ev event) bool { return len(s.handlers[ev].all()) > 0 }
 // withLazy gives an event's payload a large field that is converted only if a
 // handler reads it. It is for the loop only.
 func (s *suite) withLazy(payload any, key string, value func() any) goja.Value {
-	var made goja.Value
+	return s.lazily(payload, key, value).payload
+}
+
+// A lazyField is such a field.
+type lazyField struct {
+	payload *goja.Object
+	// touched is its value as the handler left it, or nil if it was never read or set.
+	touched goja.Value
+}
+
+func (s *suite) lazily(payload any, key string, value func() any) *lazyField {
+	f := &lazyField{payload: s.rt.Value(payload).(*goja.Object)}
 	get := s.rt.Func(func(goja.FunctionCall) goja.Value {
-		if made == nil {
-			made = s.rt.Value(value())
+		if f.touched == nil {
+			f.touched = s.rt.Value(value())
 		}
-		return made
+		return f.touched
 	})
-	set := s.rt.Func(func(js goja.FunctionCall) goja.Value { made = js.Argument(0); return nil })
-	object := s.rt.Value(payload).(*goja.Object)
-	_ = object.DefineAccessorProperty(key, get, set, goja.FLAG_TRUE, goja.FLAG_TRUE)
-	return object
+	set := s.rt.Func(func(js goja.FunctionCall) goja.Value { f.touched = js.Argument(0); return nil })
+	_ = f.payload.DefineAccessorProperty(key, get, set, goja.FLAG_TRUE, goja.FLAG_TRUE)
+	return f
+}
+
+// left reads a value that a handler left in its event, where a is what it returned.
+func (a arg) left(name string, value goja.Value) arg {
+	return arg{call: a.call, label: "the event's " + name, Value: value}
 }
 
 // consult puts an event to its handlers in order, until answer says that the

@@ -132,12 +132,8 @@ func beforeFetch(c call) any {
 	if !c.suite.handled(beforeProviderRequest) {
 		return nil
 	}
-	var headers map[string]string
-	c.arg(1, "headers").decode(&headers)
 	out := &model.Outgoing{URL: c.arg(0, "url").str(), Header: http.Header{}, Body: []byte(c.arg(2, "body").str())}
-	for name, value := range headers {
-		out.Header.Set(name, value)
-	}
+	c.arg(1, "headers").mergeInto(out.Header)
 	return c.rt.Async(func(ctx context.Context) (any, error) {
 		err := c.suite.beforeSend(ctx, out)
 		return fields{"headers": flatten(out.Header), "body": string(out.Body)}, err

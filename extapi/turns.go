@@ -116,9 +116,14 @@ func (t *turns) fill(ctx context.Context, req *model.Request) error {
 
 // send lets the context handlers change what the model reads, and calls it.
 func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Reply, error) {
+	var given *lazyField
 	err := s.consult(ctx, stepContext, func() any {
-		return s.withMessages(fields{"step": step}, "messages", req.Messages)
+		given = s.lazily(fields{"step": step}, "messages", func() any { return messagesOf(req.Messages) })
+		return given.payload
 	}, func(result arg) bool {
+		if !result.isArray() {
+			result = result.left("messages", given.touched)
+		}
 		if result.isArray() {
 			messages, system := result.messages()
 			req.Messages, req.System = session.Paired(messages), core.Paragraphs(req.System, system)

@@ -128,7 +128,7 @@ func (a arg) lines() []text.Line { return a.linesThrough(oneLine) }
 
 func (a arg) linesThrough(safe func(string) string) []text.Line {
 	lines := []text.Line{}
-	if a.missing() {
+	if !a.isArray() {
 		a.mustBe("an array of lines, each an array of spans")
 	}
 	for _, row := range a.items() {
