@@ -26,6 +26,8 @@ func TestScreenWidgets(t *testing.T) {
 
 	s.Submit("/measure")
 	s.Wait("日本…|…ef|…")
+	s.Submit("/screen")
+	s.Wait("rows 24 verbose false true", "bound true canAsk true")
 	s.Submit("/theme #102030")
 	s.Submit("/theme red")
 	s.Wait("must be a colour")

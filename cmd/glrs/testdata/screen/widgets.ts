@@ -38,6 +38,11 @@ export default (g: Glrs) => {
   command("measure", () =>
     g.print([g.clip("日本語", 5), g.truncateHead("abcdef", 2), g.truncateHead("ab", 0)].join("|")),
   );
+  command("screen", () => {
+    const bound = g.ui.bindings().some(({ keys }) => /enter/i.test(keys));
+    g.print(`rows ${g.ui.rows()} verbose ${g.ui.verbose()} ${g.ui.verbose(true)}`);
+    g.print(`bound ${bound} canAsk ${g.canAsk}`);
+  });
   command("spin", () => {
     for (;;) {}
   });
