@@ -45,6 +45,8 @@ func jobs() []job {
 			prepare: addExtensions(50, "extension.ts"), run: turnWithExtensions(50), figures: []figure{wall, memory}},
 		{name: "reload", title: "Reloading, with 10 extensions", only: []string{"glrs"},
 			prepare: addExtensions(10, "extension.ts"), run: reloads, figures: []figure{toReloaded, wholeReload}},
+		{name: "skills", title: "One turn, 100 skills", only: []string{"glrs"},
+			prepare: addSkills, run: turnWithSkills, figures: []figure{wall, memory}},
 		{name: "steps", title: "200 shell steps, approvals off", slow: true,
 			run: shellSteps(200, false), figures: []figure{wall, cpu, memory}},
 		{name: "guarded", title: "200 shell steps, default approvals", only: []string{"glrs", "pi"}, slow: true,
@@ -127,6 +129,25 @@ func addExtensions(count int, sample string) func(*trial) error {
 		}
 		return nil
 	}
+}
+
+func addSkills(t *trial) error {
+	for i := range 100 {
+		n := strconv.Itoa(i)
+		to := filepath.Join(t.home, ".config/agents/skills", "chore-"+n, "SKILL.md")
+		if err := t.copyOut("testdata/glrs/skill.md", to, "$N", n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func turnWithSkills(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.converse(ctx, nil, scripted.Reply{Text: lastWord})
+	if err != nil {
+		return nil, err
+	}
+	return o.figures, holdsAll(o.requests[0], "Does chore %d.", 0, 99)
 }
 
 func addContextHandler(t *trial) error {

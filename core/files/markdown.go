@@ -50,7 +50,7 @@ func readMarkdown(ctx context.Context, path string) (Document, error) {
 	if text.More || len(text.Cuts) > 0 {
 		return Document{}, errors.New("it is over 1 MiB")
 	}
-	return parseMarkdown(text.Lines)
+	return parseMarkdown(strings.Split(strings.Join(text.Lines, "\r"), "\r")) // A lone CR ends a line too.
 }
 
 func parseMarkdown(lines []string) (Document, error) {

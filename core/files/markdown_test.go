@@ -14,6 +14,7 @@ import (
 func TestMarkdownAsPeopleSaveIt(t *testing.T) {
 	for text, want := range map[string]string{
 		"no frontmatter\n---\nhere":                     `{} no frontmatter` + "\n---\nhere",
+		"---\ra: 1\r---\rb":                             `{"a":"1"} b`,
 		"---\n---\nbody":                                `{} body`,
 		"\uFEFF\r\n--- \r\nName: a\r\n---\r\nb\r\n":     `{"name":"a"} b`,
 		"---\n# note\na: 'it''s' # why\nb: \"x\"\n---":  `{"a":"it's","b":"x"} `,
