@@ -1,11 +1,10 @@
 // /skills, and the slash commands that are Markdown files.
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import type { Glrs, Line } from "glrs";
 import { commandName, textOf } from "./find";
 
-export async function addMarkdownCommands(g: Glrs): Promise<void> {
-  const folders = [`${g.root}/.glrs/commands`, `${g.places.config}/commands`];
-  for (const folder of folders.filter((path) => existsSync(path))) {
+export async function addMarkdownCommands(g: Glrs, folders: string[]): Promise<void> {
+  for (const folder of folders) {
     const owners = new Map(g.inspect().commands.map(({ name, origin }) => [name, origin]));
     for (const file of readdirSync(folder).filter((name) => /^[^.].*\.md$/i.test(name))) {
       const [name, path] = [commandName(file.slice(0, -".md".length)), `${folder}/${file}`];

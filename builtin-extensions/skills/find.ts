@@ -1,4 +1,4 @@
-// Finds the skills on disk.
+// Finds the skills and the commands on disk.
 import { existsSync, readdirSync } from "node:fs";
 import type { Frontmatter, Glrs, SkillSpec } from "glrs";
 
@@ -23,6 +23,10 @@ export async function findSkills(g: Glrs): Promise<SkillSpec[]> {
     else if (!skills.has(result.value.name)) skills.set(result.value.name, result.value);
   }
   return [...skills.values()];
+}
+
+export function commandFolders(g: Glrs): string[] {
+  return [`${g.root}/.glrs/commands`, `${g.places.config}/commands`].filter(existsSync);
 }
 
 /** Walks level by level. `seen` holds real paths, since links may lead to a folder twice. */

@@ -1,6 +1,6 @@
 // Skills from SKILL.md files, and slash commands from Markdown files.
 import type { Glrs } from "glrs";
-import { findSkills } from "./find";
+import { commandFolders, findSkills } from "./find";
 import { offerSkills } from "./offer";
 
 export default async (g: Glrs): Promise<void> => {
@@ -12,7 +12,8 @@ export default async (g: Glrs): Promise<void> => {
   // By now every extension has its commands, which win over those made from files.
   g.on("session_start", async () => {
     refresh();
-    if (g.mode === "tui") await (await import("./commands")).addMarkdownCommands(g);
+    const folders = g.mode === "tui" ? commandFolders(g) : [];
+    if (folders.length > 0) await (await import("./commands")).addMarkdownCommands(g, folders);
   });
   g.command("skills", {
     description: "List the skills",
