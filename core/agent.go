@@ -35,7 +35,8 @@ type Agent struct {
 	subscribers []*func(Event)
 	queue       queue
 	cancel      context.CancelFunc // ends the turn or other work; nil when there is none
-	working     bool               // a goroutine is working through the queue
+	linked      map[context.Context]context.CancelFunc
+	working     bool // a goroutine is working through the queue
 	closed      bool
 	unsaved     bool // the user knows that the log cannot be written
 	settled     sync.Cond
@@ -43,7 +44,7 @@ type Agent struct {
 
 // New returns an idle agent that carries on the conversation in log.
 func New(host Host, log *session.Log, options Options) *Agent {
-	a := &Agent{host: host, log: log, options: options}
+	a := &Agent{host: host, log: log, options: options, linked: map[context.Context]context.CancelFunc{}}
 	a.settled.L = &a.mu
 	return a
 }
@@ -167,7 +168,27 @@ func (a *Agent) Interrupt() bool {
 	if a.cancel != nil {
 		a.cancel()
 	}
-	return holds || a.cancel != nil
+	for _, cancel := range a.linked {
+		cancel()
+	}
+	return holds || a.cancel != nil || len(a.linked) > 0
+}
+
+// Interruptible returns a context that the next interrupt ends, for work that
+// runs beside the turns.
+func (a *Agent) Interruptible(ctx context.Context) (linked context.Context, release func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	linked, cancel := context.WithCancel(ctx)
+	if a.linked[linked] = cancel; a.closed {
+		cancel()
+	}
+	return linked, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		cancel()
+		delete(a.linked, linked)
+	}
 }
 
 // Idle reports whether nothing runs, and nothing waits that may start.

@@ -236,7 +236,7 @@ func (f callback) await(ctx context.Context, read func(result arg), args ...any)
 // patiently is await for handlers and guards, which have a time limit.
 func (f callback) patiently(ctx context.Context, read func(result arg), args ...any) error {
 	h := f.ext.host
-	ctx, cancel := h.clock.limit(ctx, milliseconds(h.Config().Extensions.TimeoutMs, handlerTimeout))
+	ctx, cancel := h.clockOf(ctx).limit(ctx, milliseconds(h.Config().Extensions.TimeoutMs, handlerTimeout))
 	defer cancel()
 	return f.await(ctx, read, args...)
 }

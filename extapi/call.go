@@ -24,7 +24,9 @@ const grace = 1500 * time.Millisecond
 // A use is one call of a tool on its way through the extensions.
 type use struct {
 	*suite
-	id   string
+	id string
+	// by is the child agent that made the call, or nil.
+	by   *child
 	tool *tool
 	// input is the live object that handlers may change. It is for the loop only.
 	input goja.Value
@@ -39,7 +41,7 @@ type use struct {
 // see the result. A handler or guard that fails stops it where it is.
 func (s *suite) call(ctx context.Context, call model.Call, output func(string)) core.Result {
 	defer s.host.hold()()
-	u := &use{suite: s, id: call.ID, context: map[string]json.RawMessage{}}
+	u := &use{suite: s, id: call.ID, by: childOf(ctx), context: map[string]json.RawMessage{}}
 	if err := u.accept(ctx, call); err != nil {
 		return failure(ctx, err)
 	}
@@ -177,7 +179,7 @@ func (u *use) admit(ctx context.Context) error {
 // payload adds the tool's name and the live input to an event.
 func (u *use) payload(about fields) goja.Value {
 	about["id"], about["name"] = u.id, u.tool.Name
-	payload := u.rt.Value(about).(*goja.Object)
+	payload := u.rt.Value(u.by.sign(about)).(*goja.Object)
 	_ = payload.Set("input", u.input)
 	return payload
 }
@@ -187,7 +189,7 @@ func (u *use) frozen() goja.Value {
 	if u.guarded == nil {
 		u.guarded = u.inputJSON()
 	}
-	copied := u.rt.Value(u.tool.describe(fields{"id": u.id, "name": u.tool.Name, "input": u.guarded, "context": u.context}))
+	copied := u.rt.Value(u.tool.describe(u.by.sign(fields{"id": u.id, "name": u.tool.Name, "input": u.guarded, "context": u.context})))
 	freeze, _ := goja.AssertFunction(u.rt.VM().Get("Object").(*goja.Object).Get("freeze"))
 	var freezeAll func(goja.Value)
 	freezeAll = func(v goja.Value) {
@@ -208,11 +210,11 @@ func (u *use) inputJSON() json.RawMessage {
 
 // execute runs the tool until it returns, is interrupted or runs out of time.
 func (u *use) execute(ctx context.Context, output func(string)) core.Result {
-	ctx, cancel := u.host.clock.limit(ctx, milliseconds(u.host.Config().ToolTimeoutMs, toolTimeout))
+	ctx, cancel := u.host.clockOf(ctx).limit(ctx, milliseconds(u.host.Config().ToolTimeoutMs, toolTimeout))
 	defer cancel()
 	// The signal is not ctx itself, as it must stay quiet when the tool ends well.
 	signal, abort := context.WithCancelCause(context.Background())
-	patience, giveUp := context.WithCancel(context.Background())
+	patience, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() {
 		abort(context.Cause(ctx))
@@ -234,6 +236,7 @@ func (u *use) execute(ctx context.Context, output func(string)) core.Result {
 		func() goja.Value {
 			return group{
 				"id":      property(func(*extension) any { return u.id }),
+				"agent":   property(func(*extension) any { return u.by.name() }),
 				"context": property(func(*extension) any { return u.context }),
 				"progress": method(func(c call) any {
 					if !over.Load() {

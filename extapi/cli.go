@@ -14,16 +14,22 @@ import (
 func cliMembers() group {
 	return group{
 		"cli": method(func(c call) any {
-			c.suite.subcommands.claim(c, Subcommand{entryOf(c, "")})
+			sub, flags := Subcommand{entry: entryOf(c, "")}, c.arg(1, "spec").field("flags")
+			flags.decodeIfGiven(&sub.Flags)
+			taken := map[string]bool{}
+			for name := range sub.Flags {
+				short := flags.field(name).field("short")
+				if letter := short.letter(); letter != "" && taken[letter] {
+					short.mustBe("a letter that no other flag has")
+				}
+				taken[short.letter()] = true
+			}
+			c.suite.subcommands.claim(c, sub)
 			return nil
 		}),
 		"flag": method(func(c call) any {
 			spec := c.arg(1, "spec")
-			short := spec.field("short").strOr("")
-			if len(short) > 1 || strings.ContainsFunc(short, func(r rune) bool { return !unicode.IsLetter(r) }) {
-				spec.field("short").mustBe("one letter")
-			}
-			c.suite.flags.claim(c, FlagSpec{entryOf(c, "--"), spec.field("boolean").truthy(), short})
+			c.suite.flags.claim(c, FlagSpec{entryOf(c, "--"), spec.field("boolean").truthy(), spec.field("short").letter()})
 			return nil
 		}),
 		"relaunch": method(func(c call) any {
@@ -44,6 +50,15 @@ func cliMembers() group {
 			})
 		}),
 	}
+}
+
+// letter reads the short form of a flag, which may be missing.
+func (a arg) letter() string {
+	short := a.strOr("")
+	if len(short) > 1 || strings.ContainsFunc(short, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		a.mustBe("one letter")
+	}
+	return short
 }
 
 // An entry is something with a name that the user can type.
@@ -74,15 +89,29 @@ func entryOf(c call, prefix string) entry {
 }
 
 // A Subcommand is a word after `glrs` that an extension answers to.
-type Subcommand struct{ entry }
+type Subcommand struct {
+	entry
+	// Flags, unless nil, are the ones that glrs is to pick out of its arguments.
+	Flags map[string]struct {
+		Description string `json:"description"`
+		Short       string `json:"short"`
+		Boolean     bool   `json:"boolean"`
+	}
+	// Given has the values that the user gave them.
+	Given map[string][]string
+}
 
 // Run hands extensions their flags, and runs the subcommand to its end. One
 // that throws after it has set the exit status to 2 was used wrongly.
 func (s Subcommand) Run(ctx context.Context, flags []Flag, args []string) error {
+	values := map[string][]string{}
+	for name := range s.Flags {
+		values[name] = append([]string{}, s.Given[name]...)
+	}
 	if err := s.run.ext.suite.runFlags(ctx, flags, nil); err != nil {
 		return err
 	}
-	if err := s.run.await(ctx, nil, append([]string{}, args...)); err != nil {
+	if err := s.run.await(ctx, nil, append([]string{}, args...), values); err != nil {
 		err = fmt.Errorf("%s: %w", s.Name, s.run.ext.forUser(err))
 		if s.run.ext.host.ExitCode() == 2 {
 			return &UsageError{err}

@@ -28,11 +28,23 @@ func (t timedOut) Error() string { return fmt.Sprintf("timed out after %gs", t.a
 
 // A clock measures time limits. It stands still while an extension waits for
 // the user or for a model, since that time is not the extension's.
+// Each agent has one, so that no agent's wait lifts the limits of another.
 type clock struct {
+	// base, if set, is the clock that this one runs on.
+	base *clock
+
 	mu      sync.Mutex
 	waits   int
 	since   time.Time     // when it last stopped
 	stopped time.Duration // before that
+}
+
+// clockOf returns the clock of the agent that ctx works for.
+func (h *Host) clockOf(ctx context.Context) *clock {
+	if ch := childOf(ctx); ch != nil {
+		return &ch.clock
+	}
+	return &h.clock
 }
 
 // pause stops the clock until resume is called.
@@ -50,19 +62,23 @@ func (c *clock) run() (stop func()) {
 func (c *clock) shift(waits int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	now := c.base.now()
 	if c.waits > 0 {
-		c.stopped += time.Since(c.since)
+		c.stopped += now.Sub(c.since)
 	}
-	c.waits, c.since = c.waits+waits, time.Now()
+	c.waits, c.since = c.waits+waits, now
 }
 
 func (c *clock) now() time.Time {
+	if c == nil {
+		return time.Now()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.waits > 0 {
 		return c.since.Add(-c.stopped)
 	}
-	return time.Now().Add(-c.stopped)
+	return c.base.now().Add(-c.stopped)
 }
 
 // limit returns a context that ends with [timedOut] once the clock has run for d.

@@ -35,6 +35,8 @@ var (
 // A compaction is one use of g.compact.
 type compaction struct {
 	*suite
+	// of is the agent whose history is folded.
+	of          *turns
 	automatic   bool
 	instruction string
 	keep        int
@@ -46,7 +48,7 @@ type compaction struct {
 
 func compact(c call) any {
 	options := c.arg(0, "options")
-	job := &compaction{suite: c.suite, instruction: options.field("instruction").strOr(""), keep: defaultKeep}
+	job := &compaction{suite: c.suite, of: c.suite.attended(), instruction: options.field("instruction").strOr(""), keep: defaultKeep}
 	if keep := options.field("keep"); !keep.missing() {
 		job.keep = keep.integer()
 	}
@@ -65,14 +67,13 @@ func compact(c call) any {
 
 // take gets the history to itself: between two steps of a turn, or while the agent is idle.
 func (j *compaction) take() (ctx context.Context, done func(), err error) {
-	h := j.host
-	ctx, leave := h.interval.enter()
+	ctx, leave := j.of.interval.enter()
 	if j.automatic = ctx != nil; !j.automatic {
-		return h.Agent.Hold(h.ctx, compacting)
+		return j.of.agent.Hold(j.host.ctx, compacting)
 	}
-	h.Agent.Publish(core.Working{Phase: compacting})
+	j.of.agent.Publish(core.Working{Phase: compacting})
 	return ctx, func() {
-		h.Agent.Publish(core.Working{})
+		j.of.agent.Publish(core.Working{})
 		leave()
 	}, nil
 }
@@ -87,11 +88,11 @@ func (j *compaction) run(ctx context.Context, done func()) fields {
 	_, refused := errors.AsType[*model.Error](err)
 	switch {
 	case err == nil:
-		j.tell(j.host.ctx, compacted, fields{"dropped": dropped, "kept": kept, "automatic": j.automatic})
+		j.tell(j.host.ctx, compacted, j.of.child.sign(fields{"dropped": dropped, "kept": kept, "automatic": j.automatic}))
 		return fields{"outcome": "compacted", "dropped": dropped, "kept": kept}
 	case errors.Is(err, errTooShort):
 		return fields{"outcome": "too-short"}
-	case refused || errors.Is(err, errNoSummary):
+	case j.of.child == nil && (refused || errors.Is(err, errNoSummary)):
 		j.tell(j.host.ctx, turnError, fields{"message": "compaction failed: " + err.Error()})
 	}
 	return fields{"outcome": "failed", "error": err.Error()}
@@ -99,7 +100,7 @@ func (j *compaction) run(ctx context.Context, done func()) fields {
 
 // fold changes the history only if it returns no error.
 func (j *compaction) fold(ctx context.Context) (dropped, kept int, err error) {
-	history := j.host.Agent.Log().Messages()
+	history := j.of.agent.Log().Messages()
 	cut, err := j.cut(ctx, history)
 	if err != nil {
 		return 0, 0, err
@@ -112,7 +113,7 @@ func (j *compaction) fold(ctx context.Context) (dropped, kept int, err error) {
 	}
 	e := session.Folded(j.summary, cut)
 	e.Shrunk = j.shrunk
-	j.host.Agent.Record(e)
+	j.of.agent.Record(e)
 	return cut, len(history) - cut, nil
 }
 
@@ -167,6 +168,9 @@ func (j *compaction) summarise(ctx context.Context, folded, kept []*model.Messag
 			Instruction string `json:"instruction,omitempty"`
 			Summary     string `json:"summary,omitempty"`
 		}{j.automatic, j.instruction, j.summary}, "messages", folded)
+		if ch := j.of.child; ch != nil {
+			_ = payload.(*goja.Object).Set("agent", ch.id)
+		}
 		_ = payload.(*goja.Object).Set("signal", j.rt.Signal(ctx))
 		return j.withMessages(payload, "kept", kept)
 	}, func(result arg) bool {
@@ -211,6 +215,12 @@ func (i *interval) open(turn context.Context, f func()) {
 	set(nil)
 	i.work.Lock()
 	defer i.work.Unlock()
+}
+
+func (i *interval) isOpen() bool {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return i.turn != nil
 }
 
 // enter keeps the turn waiting until leave is called. It returns nil if no
@@ -258,13 +268,13 @@ func (t *turns) madeRoom(ctx context.Context, err error) (again bool) {
 
 // size estimates the next request, from the provider's count of the last one where that still holds.
 func (t *turns) size(ctx context.Context) fields {
-	tokens := t.Agent.Log().Summary().Tokens
+	tokens := t.agent.Log().Summary().Tokens
 	var req model.Request
 	if tokens == 0 && t.fill(ctx, &req) == nil {
 		tokens = model.Estimate(req)
 	}
-	size := fields{"tokens": tokens}
-	if info, _ := t.Model(); info.Context > 0 {
+	size := t.child.sign(fields{"tokens": tokens})
+	if info, _ := t.present().modelOf(t.child); info.Context > 0 {
 		size["window"] = info.Context
 	}
 	return size

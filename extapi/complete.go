@@ -17,7 +17,7 @@ import (
 
 // asideMembers use a model or a tool outside the steps of a turn.
 func asideMembers() group {
-	return group{"complete": method(complete), "call": method(callTool)}
+	return group{"complete": method(complete), "call": method(callTool), "run": method(runAgent)}
 }
 
 // maxAsides bounds the side calls in flight, which is what ends a handler that
@@ -26,12 +26,13 @@ const maxAsides = 256
 
 // aside runs a side call off the loop, until it ends or options.signal aborts it.
 func (c call) aside(options arg, work func(ctx context.Context) (any, error)) any {
+	ch := c.suite.child()
 	return c.cancellable(options, func(ctx context.Context) (any, error) {
 		defer c.suite.asides.Add(-1)
 		if c.suite.asides.Add(1) > maxAsides {
 			return nil, fmt.Errorf("%s: %w", c.member, errTooManyAsides)
 		}
-		return work(ctx)
+		return work(ch.carry(ctx))
 	})
 }
 
@@ -47,10 +48,11 @@ func complete(c call) any {
 	}
 	req.Key = given.field("apiKey").strOr("")
 	given.field("maxTokens").decodeIfGiven(&req.MaxTokens)
+	attended := c.suite.attended().child
 
 	return c.aside(given, func(ctx context.Context) (any, error) {
 		if req.Model == "" {
-			active, err := c.suite.model()
+			active, err := c.suite.modelOf(attended)
 			if err != nil {
 				return nil, err
 			}
@@ -62,9 +64,7 @@ func complete(c call) any {
 		} else if err != nil {
 			return nil, err
 		}
-		spent := &session.Entry{Type: session.Spent, Usage: &reply.Usage}
-		spent.Model = reply.Message.Model
-		c.host.Agent.Record(spent)
+		c.host.spend(reply.Message.Model, reply.Usage)
 		return struct {
 			Text  string      `json:"text"`
 			Usage model.Usage `json:"usage"`
@@ -72,6 +72,13 @@ func complete(c call) any {
 			Cut   string      `json:"cut,omitempty"`
 		}{reply.Message.Text, reply.Usage, reply.Message.Model, reply.Cut}, nil
 	})
+}
+
+// spend charges the session for a model call that was no step of its own.
+func (h *Host) spend(label string, usage model.Usage) {
+	spent := &session.Entry{Type: session.Spent, Usage: &usage}
+	spent.Model = label
+	h.Agent.Record(spent)
 }
 
 // A refusal is a provider's failure as extensions get it.
@@ -100,23 +107,23 @@ func (r refusal) sizes() fields {
 // ask sends a request to its model, by way of the provider events. The clock
 // stands still meanwhile, except for their handlers.
 func (s *suite) ask(ctx context.Context, req model.Request) (model.Reply, error) {
-	defer s.host.clock.pause()()
+	defer s.host.clockOf(ctx).pause()()
 	if s.handled(beforeProviderRequest) {
 		req.BeforeSend = s.beforeSend
 	}
 	if s.handled(afterProviderResponse) {
 		req.OnResponse = func(url string, status int, header http.Header) {
-			s.notify(afterProviderResponse, fields{"url": url, "status": status, "headers": flatten(header)})
+			s.notify(afterProviderResponse, childOf(ctx).sign(fields{"url": url, "status": status, "headers": flatten(header)}))
 		}
 	}
 	return s.models().Complete(ctx, req)
 }
 
 func (s *suite) beforeSend(ctx context.Context, out *model.Outgoing) error {
-	defer s.host.clock.run()()
+	defer s.host.clockOf(ctx).run()()
 	var given *lazyField
 	err := s.consult(ctx, beforeProviderRequest, func() any {
-		given = s.lazily(fields{"url": out.URL, "headers": flatten(out.Header)}, "body", func() any {
+		given = s.lazily(childOf(ctx).sign(fields{"url": out.URL, "headers": flatten(out.Header)}), "body", func() any {
 			if json.Valid(out.Body) {
 				return json.RawMessage(out.Body)
 			}
@@ -176,10 +183,14 @@ func flatten(header http.Header) map[string]string {
 	return flat
 }
 
-func callTool(c call) any {
+func (c call) mustHaveGuards() {
 	if c.host.present() != c.suite || !c.ready.Load() {
 		c.check(errors.New("no tool runs until every extension, and so every guard, has loaded; call it from a handler or a command"))
 	}
+}
+
+func callTool(c call) any {
+	c.mustHaveGuards()
 	input := json.RawMessage("{}")
 	if given := c.arg(1, "input"); !given.missing() {
 		input = given.object().json()

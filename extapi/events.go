@@ -10,6 +10,7 @@ import (
 	"github.com/dop251/goja"
 
 	"glrs/core"
+	"glrs/core/model"
 	"glrs/core/session"
 	"glrs/core/text"
 )
@@ -221,14 +222,18 @@ func (h *Host) observe(e core.Event) {
 			return
 		}
 		h.thought.end(s)
-		if u := e.Usage; u != nil {
-			usage := fields{"input": u.Input, "output": u.Output, "cached": u.Cached, "contextTokens": u.Input}
-			if u.Cost > 0 {
-				usage["cost"] = u.Cost
-			}
-			s.notify(stepUsage, usage)
+		if e.Usage != nil {
+			s.notify(stepUsage, usageOf(e.Usage))
 		}
 	}
+}
+
+func usageOf(u *model.Usage) fields {
+	usage := fields{"input": u.Input, "output": u.Output, "cached": u.Cached, "contextTokens": u.Input}
+	if u.Cost > 0 {
+		usage["cost"] = u.Cost
+	}
+	return usage
 }
 
 // A thought is the stretch of reasoning that is being streamed. It belongs to observe.

@@ -18,8 +18,11 @@ export type Glrs = {
   mode: "tui" | "print" | "cli";
   /** True under `glrs chat`, where only tools with `access: "read"` are offered. */
   readOnly: boolean;
-  /** Whether the user trusts all that the project holds, for good or for this run. */
-  trusted: () => boolean;
+  /**
+   * Whether the user trusts all that the project holds or, as it is now, a `file` in a folder of
+   * `.glrs` or `.agents`. One that is asked about during setup joins the question of trust.
+   */
+  trusted: (file?: string) => boolean;
   /** Interrupts the turn and ends the run, after the closing events. */
   shutdown: () => void;
   /** Sets the status that glrs will exit with. */
@@ -83,6 +86,11 @@ export type Glrs = {
   systemPrompt: () => string;
   /** Queues a message. With `steer` it joins the running turn; `label` stands for it on screen. */
   send: (text: string, options?: { label?: string; steer?: boolean }) => void;
+  /**
+   * Runs a child agent on one prompt, with a context of its own, under the same guards and filters.
+   * An interrupt stops it. From a subcommand it is a whole run, with output and status as under `-p`.
+   */
+  run: (request: RunRequest) => Promise<RunResult>;
   /** Interrupts the turn and holds the queue. False if there was neither. */
   abort: () => boolean;
   /** Whether nothing runs, and nothing waits that may start. */
@@ -317,6 +325,8 @@ export type ToolOf<Schema, Input> = {
   unlisted?: boolean;
   /** Runs its calls one at a time even if it reads, as a tool that passes calls on must. */
   inOrder?: boolean;
+  /** False keeps the tool from a child agent whose `tools` do not name it. */
+  inherit?: boolean;
   /** Ends the turn after the step in which this tool succeeds. */
   terminate?: boolean;
   /** `signal` aborts at an interrupt or at the time limit. A throw goes to the model as an error. */
@@ -330,7 +340,7 @@ export type ToolOf<Schema, Input> = {
 export type ToolSpec<Schema extends z.ZodType> = ToolOf<Schema, z.output<Schema>>;
 export type JsonToolSpec<Input> = ToolOf<JsonSchema, Input>;
 
-export type ToolCall = {
+export type ToolCall = FromAgent & {
   id: string;
   /** What the guards attached to this call. */
   context: Readonly<Record<string, unknown>>;
@@ -356,7 +366,7 @@ export type CallResult = { content: string; failed: boolean; data?: unknown; ima
 /** `data` is base64. */
 export type Image = { mediaType: string; data: string };
 
-export type ToolAbout = {
+export type ToolAbout = FromAgent & {
   access?: Access;
   meta?: Readonly<Record<string, unknown>>;
   /** The extension that registered the tool. */
@@ -447,6 +457,52 @@ export type McpLogin = Cancellable & {
   clientId?: string;
   clientSecret?: string;
   scopes?: readonly string[];
+};
+
+// Child agents
+
+/** `agent` is the id of the child agent that this is about. The session's own has none. */
+export type FromAgent = { agent?: string };
+
+export type RunRequest = Cancellable & {
+  prompt: string;
+  /** Material that follows the prompt, such as a diff. */
+  attached?: string;
+  images?: Image[];
+  /** A label, and a reasoning effort. By default those of the agent above. */
+  model?: string;
+  variant?: string;
+  /** `system` replaces the session's system prompt, and `instructions` add to it. */
+  system?: string;
+  instructions?: string;
+  /** The only tools that it gets. It never gets one that the agent above lacks. */
+  tools?: readonly string[];
+  /** Tools that it does not get. */
+  without?: readonly string[];
+  readOnly?: boolean;
+  /** Under a subcommand, keeps the answer off stdout. */
+  quiet?: boolean;
+  onEvent?: (event: RunEvent) => void;
+};
+
+/** An event as `--json` gives it. These are the ones that most have a use for. */
+export type RunEvent =
+  | LogEntry
+  | { type: "step_start"; step: number }
+  | { type: "delta"; text: string; reasoning?: boolean }
+  | { type: "retry"; attempt: number; waitMs: number; reason: string }
+  | { type: "tool_start"; callId: string; tool: string; input: Record<string, unknown> }
+  | { type: "turn_start" | "turn_end" | "tool_output" | "working" | "idle" };
+
+export type RunResult = {
+  outcome: "done" | "interrupted" | "failed";
+  /** The last thing that it said. */
+  text: string;
+  error?: string;
+  /** The model that answered, or "". */
+  model: string;
+  steps: number;
+  usage: StepUsage;
 };
 
 // Shell
@@ -561,6 +617,8 @@ export type ShellOptions = Cancellable & {
   maxStderr?: number;
   /** Gets new text from both streams, ten times a second at most. Of a flood, only the latest. */
   onOutput?: (text: string) => void;
+  /** Ends what the command leaves in the background when glrs ends. */
+  reap?: boolean;
   /** Holds as far as `confinement()` says. */
   confine?: Confine;
 };
@@ -759,7 +817,7 @@ export type Reverted = {
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler need not return
 export type Verdict<T> = T | undefined | void | Promise<T | undefined | void>;
 
-type Call = { id: string; name: string; input: Record<string, unknown> };
+type Call = FromAgent & { id: string; name: string; input: Record<string, unknown> };
 
 /** For each event: what its handlers get, and what they may answer. */
 export type Events = {
@@ -793,19 +851,19 @@ export type Events = {
   /** The request did not fit. `g.compact` works here; answer true to have it sent once more. */
   overflow: [ContextSize & { message: string }, boolean];
   /** Replace what this step sends. The stored history stays as it is. */
-  context: [{ messages: ModelMessage[]; step: number }, readonly ModelMessage[]];
+  context: [FromAgent & { messages: ModelMessage[]; step: number }, readonly ModelMessage[]];
   /** Add headers, or replace the body. Header names are lower case, and the key is among them. */
   before_provider_request: [
-    { url: string; headers: Record<string, string>; body: unknown },
+    FromAgent & { url: string; headers: Record<string, string>; body: unknown },
     { headers?: Record<string, string>; body?: unknown },
   ];
   after_provider_response: [
-    { url: string; status: number; headers: Record<string, string> },
+    FromAgent & { url: string; status: number; headers: Record<string, string> },
     never,
   ];
   message: [{ kind: "text" | "reasoning"; text: string }, never];
   reasoning: [{ text: string; elapsedMs: number }, never];
-  usage: [StepUsage & { contextTokens: number }, never];
+  usage: [FromAgent & StepUsage & { contextTokens: number }, never];
   /** Change `input` in place, or block the call with a reason or false. */
   tool_call: [Call, string | false];
   tool_start: [Call, never];
@@ -821,7 +879,7 @@ export type Events = {
     PendingCompaction,
     false | { summary?: string; instruction?: string; shrink?: Record<string, string> },
   ];
-  compact: [{ dropped: number; kept: number; automatic: boolean }, never];
+  compact: [FromAgent & { dropped: number; kept: number; automatic: boolean }, never];
   session_before_fork: [{ id: string; at?: number }, false];
   session_before_switch: [{ from: string; to: string }, false];
   /** The conversation is now another session's. No turn starts until handlers have run. */
@@ -1063,7 +1121,7 @@ export type SessionInfo = {
 };
 
 /** An estimate of the request in tokens, and the model's window if that is known. */
-export type ContextSize = { tokens: number; window?: number };
+export type ContextSize = FromAgent & { tokens: number; window?: number };
 
 export type CompactOptions = {
   /** What the summary should attend to. */
@@ -1084,7 +1142,7 @@ export type Compaction =
   | { outcome: "busy" }
   | { outcome: "failed"; error: string };
 
-export type PendingCompaction = {
+export type PendingCompaction = FromAgent & {
   /** True inside a turn. */
   automatic: boolean;
   instruction?: string;
@@ -1225,6 +1283,8 @@ export type Ui = {
   setTheme: (colours: Partial<Record<Tone, string>>) => { restore: () => void };
   /** Puts text before the draft. */
   setInput: (text: string) => void;
+  /** Opens text in the user's `$EDITOR`, and gives what they saved. Screen only. */
+  edit: (text: string) => Promise<string>;
   /** Puts text on the clipboard. Throws without a terminal. */
   copy: (text: string) => void;
   /** Opens or folds all detail, as Ctrl+T does, and says whether it is open. Screen only. */
@@ -1326,7 +1386,16 @@ export type EntryRenderer = (data: unknown) => Line[] | undefined;
 
 export type Finding = { ok: boolean; detail: string };
 
-export type CliSpec = { description: string; run: (args: string[]) => unknown };
+export type CliSpec = {
+  description: string;
+  /**
+   * With these, glrs reads the arguments: it answers `--help`, takes its own flags such as `--model`
+   * for `g.run`, and leaves `args` the other words.
+   */
+  flags?: Record<string, Omit<FlagSpec, "run">>;
+  /** `flags` has every value of each declared flag, and "true" for each use of a boolean one. */
+  run: (args: string[], flags: Record<string, string[]>) => unknown;
+};
 
 export type FlagSpec = {
   description: string;

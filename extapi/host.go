@@ -24,6 +24,7 @@ import (
 	"glrs/core/prompts"
 	"glrs/core/session"
 	"glrs/core/shell/confine"
+	"glrs/core/shell/process"
 	"glrs/core/text"
 	"glrs/core/trust"
 	"glrs/runtime"
@@ -56,6 +57,8 @@ type Options struct {
 	Model string
 	// MCPServers are for this conversation alone, by name, each as docs/mcp.md gives it.
 	MCPServers map[string]any
+	// Role narrows the agent of a run that a subcommand started.
+	Role Role
 
 	// Resume is the id of a session to carry on. Continue picks the project's latest.
 	Resume   string
@@ -86,28 +89,34 @@ type Host struct {
 	Places config.Places
 	// Prompts is what the user has entered in this project, in any session.
 	Prompts *prompts.History
+	// Headless, under a subcommand, does a job as -p would and returns the exit status.
+	Headless func(ctx context.Context, job Job) (int, error)
 
-	options  Options
-	surface  Surface // nil when nobody can be asked
-	trust    *trust.Project
-	compiler *runtime.Compiler
-	members  group
-	known    *catalogue.Catalogue
-	clock    clock
-	servers  servers
-	thought  thought
-	box      confine.Box
-	interval interval
-	asking   chan struct{} // holds the one question that is open
-	setup    atomic.Pointer[setup]
-	system   atomic.Pointer[string] // the system prompt of the running turn
-	painter  atomic.Pointer[suite]  // whose widgets are on the screen
-	activity atomic.Pointer[Activity]
-	finished atomic.Pointer[[]*model.Message] // the history from before the running turn
-	lastCall atomic.Pointer[modelCall]
-	started  atomic.Bool
-	exitCode atomic.Int32
-	sequel   atomic.Pointer[[]string] // what g.relaunch was given
+	options   Options
+	surface   Surface // nil when nobody can be asked
+	trust     *trust.Project
+	wanted    wanted
+	compiler  *runtime.Compiler
+	members   group
+	unasked   clock // under every other; it stands still while the user is asked
+	clock     clock
+	children  children
+	turns     *turns
+	thought   thought
+	box       confine.Box
+	leftovers process.Leftovers
+	asking    chan struct{} // holds the one question that is open
+	setup     atomic.Pointer[setup]
+	system    atomic.Pointer[string] // the system prompt of the running turn
+	painter   atomic.Pointer[suite]  // whose widgets are on the screen
+	activity  atomic.Pointer[Activity]
+	finished  atomic.Pointer[[]*model.Message] // the history from before the running turn
+	lastCall  atomic.Pointer[modelCall]
+	started   atomic.Bool
+	exitCode  atomic.Int32
+	sequel    atomic.Pointer[[]string] // what g.relaunch was given
+	known     *catalogue.Catalogue
+	servers   servers
 
 	updating  chan struct{} // holds the one update of the extensions that is under way
 	updated   chan struct{} // wakes the watcher after one
@@ -165,10 +174,12 @@ func New(options Options) (*Host, error) {
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.leaving, h.leave = context.WithCancel(context.Background())
-	h.Agent = core.New(&turns{Host: h}, log, core.Options{
+	h.clock.base, h.turns = &h.unasked, &turns{Host: h}
+	h.Agent = core.New(h.turns, log, core.Options{
 		SteerAll:    h.Config().SteeringMode == "all",
 		FollowUpAll: h.Config().FollowUpMode == "all",
 	})
+	h.turns.agent = h.Agent
 	h.Agent.Subscribe(h.observe)
 	h.Agent.Subscribe(diagnose)
 	return h, nil
@@ -266,6 +277,7 @@ func (h *Host) Close() error {
 	h.servers.close()
 	h.working.Lock()
 	defer h.working.Unlock()
+	h.leftovers.End()
 	h.box.Close()
 	return h.Agent.Log().Close()
 }

@@ -79,7 +79,7 @@ func oauthCallback(c call) any {
 		"wait": method(func(c call) any {
 			return c.rt.Async(func(context.Context) (any, error) {
 				defer cancel()
-				defer c.host.clock.pause()()
+				defer c.host.unasked.pause()()
 				select {
 				case params := <-received:
 					return params, nil

@@ -15,7 +15,7 @@ import (
 func modelMembers() group {
 	return group{
 		"model": inSession(func(c call) any {
-			if info, err := c.suite.model(); err == nil {
+			if info, err := c.suite.modelOf(c.suite.attended().child); err == nil {
 				return info
 			}
 			return null
@@ -24,7 +24,7 @@ func modelMembers() group {
 			return c.setModel(c.arg(0, "label").str(), c.arg(1, "variant").strOr(""))
 		}),
 		"setThinkingLevel": method(setThinkingLevel),
-		"usage":            inSession(func(c call) any { return c.host.Usage() }),
+		"usage":            inSession(func(c call) any { return c.suite.attended().usage(c.suite) }),
 	}
 }
 
@@ -138,9 +138,11 @@ type Usage struct {
 }
 
 // Usage returns the figures of the session so far.
-func (h *Host) Usage() Usage {
-	info, _ := h.Model()
-	sum := h.Agent.Log().Summary()
+func (h *Host) Usage() Usage { return h.turns.usage(cmp.Or(h.present(), &suite{host: h})) }
+
+func (t *turns) usage(s *suite) Usage {
+	info, _ := s.modelOf(t.child)
+	sum := t.agent.Log().Summary()
 	u := Usage{Context: info.Context, Last: sum.Last}
 	if sum.Last != nil {
 		u.Tokens = &sum.Last.Input

@@ -54,7 +54,7 @@ func providerOf(spec arg) (p provider) {
 
 // headers asks a declared provider for those of its next request.
 func (f callback) headers(ctx context.Context, refused bool) (headers map[string]string, err error) {
-	defer f.ext.host.clock.run()()
+	defer f.ext.host.clockOf(ctx).run()()
 	err = f.patiently(ctx, func(result arg) { result.decodeIfGiven(&headers) }, func() goja.Value {
 		about := f.ext.rt.Value(fields{"refused": refused}).(*goja.Object)
 		_ = about.Set("signal", f.ext.rt.Signal(ctx))

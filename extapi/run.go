@@ -27,7 +27,7 @@ func runMembers() group {
 			return nil
 		}),
 		"reload":  inSession(reload),
-		"trusted": method(func(c call) any { return c.host.trust.Whole() }),
+		"trusted": method(trusted),
 		"abort":   inSession(func(c call) any { return c.host.Agent.Interrupt() }),
 		"idle":    inSession(func(c call) any { return c.host.Agent.Idle() }),
 		"pending": inSession(func(c call) any { return c.host.Agent.Pending() }),

@@ -1,6 +1,7 @@
 package extapi
 
 import (
+	"context"
 	"encoding/json"
 	"image"
 	"time"
@@ -38,6 +39,8 @@ type Screen interface {
 	Show(Widgets)
 	// SetInput puts text before the draft.
 	SetInput(text string)
+	// Edit lets the user change a text in their editor.
+	Edit(ctx context.Context, text string) (string, error)
 	// Copy puts text on the clipboard.
 	Copy(text string)
 	// Verbose and Mouse change a setting unless on is nil, and return it.

@@ -42,7 +42,7 @@ func sessionMembers() group {
 			about := c.arg(1, "about")
 			e := &session.Entry{Type: session.Notice, Custom: about.field("type").strOr(""), Data: about.field("data").json()}
 			e.Text = c.arg(0, "text").str()
-			c.host.Agent.Record(e)
+			c.suite.attended().agent.Record(e)
 			return nil
 		}),
 		"forkSession":   inSession(forkSession),

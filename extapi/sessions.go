@@ -76,7 +76,7 @@ func readLog(c call) any {
 	}{To: math.MaxInt}
 	c.arg(0, "types").decodeIfGiven(&types)
 	c.arg(1, "options").decodeIfGiven(&wanted)
-	log := c.host.Agent.Log()
+	log := c.suite.attended().agent.Log()
 	if wanted.Session == "" && c.host.options.Mode == CLI {
 		c.rt.Throw(needsSession(c.member))
 	} else if wanted.Session != "" && wanted.Session != log.ID {

@@ -38,6 +38,7 @@ func runCommand(c call) any {
 		Env       map[string]string `json:"env"`
 		Stdin     string            `json:"stdin"`
 		Login     bool              `json:"login"`
+		Reap      bool              `json:"reap"`
 		TimeoutMs float64           `json:"timeoutMs"`
 		MaxStdout int               `json:"maxStdout"`
 		MaxStderr int               `json:"maxStderr"`
@@ -52,6 +53,9 @@ func runCommand(c call) any {
 		Script: c.arg(0, "command").str(), Args: given.Args, Dir: c.root().Abs(given.Cwd),
 		Stdin: given.Stdin, Login: given.Login, Timeout: milliseconds(given.TimeoutMs, 0),
 		MaxStdout: given.MaxStdout, MaxStderr: given.MaxStderr,
+	}
+	if given.Reap {
+		command.Leftovers = &c.host.leftovers
 	}
 	var denied []string
 	if limits := given.Confine; limits != nil {

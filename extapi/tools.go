@@ -51,6 +51,8 @@ type tool struct {
 	unlisted  bool
 	inOrder   bool
 	execute   callback
+	// reserved keeps it from a child agent that does not ask for it by name.
+	reserved bool
 	// spec is what the extension registered. It is for the loop only.
 	spec arg
 	// A zod schema has parse; a JSON Schema has compiled.
@@ -59,6 +61,8 @@ type tool struct {
 }
 
 func (t *tool) key() string { return t.Name }
+
+func (t *tool) named(name string) bool { return strings.EqualFold(name, t.Name) }
 
 // describe adds what filters and guards are told about the tool.
 func (t *tool) describe(about fields) fields {
@@ -80,6 +84,7 @@ func registerTool(c call) any {
 		terminate: spec.field("terminate").truthy(),
 		unlisted:  spec.field("unlisted").truthy(),
 		inOrder:   spec.field("inOrder").truthy(),
+		reserved:  spec.field("inherit").isFalse(),
 		execute:   spec.field("execute").function(),
 		spec:      spec,
 	}
@@ -146,12 +151,15 @@ func (s *suite) callable() []*tool {
 // withholds reports whether the mode, the config or any filter keeps a tool
 // from the model. A filter that throws does. It is for the loop only.
 func (s *suite) withholds(t *tool) bool {
-	named := func(name string) bool { return strings.EqualFold(name, t.Name) }
-	if s.host.options.ReadOnly && t.access != reads || slices.ContainsFunc(s.host.Config().Tools.Disable, named) {
+	if s.host.options.ReadOnly && t.access != reads || slices.ContainsFunc(s.host.Config().Tools.Disable, t.named) {
+		return true
+	}
+	ch := s.child()
+	if s.host.options.Role.withholds(t) || ch.lacks(t) {
 		return true
 	}
 	return slices.ContainsFunc(s.filters.all(), func(filter *registered[callback]) bool {
-		kept, err := filter.value.now(t.Name, t.describe(fields{}))
+		kept, err := filter.value.now(t.Name, t.describe(ch.sign(fields{})))
 		if err == nil && kept.isObject() && kept.field("then").isFunction() {
 			err = fmt.Errorf("a filter must answer at once, and this one is async")
 		}

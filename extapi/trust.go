@@ -33,6 +33,9 @@ func (h *Host) offerTrust(ctx context.Context) (granted bool, err error) {
 			skipped = append(skipped, h.relative(c.path))
 		}
 	}
+	for _, file := range h.wanted.take() {
+		skipped = append(skipped, h.relative(file))
+	}
 	if len(skipped) == 0 {
 		return false, nil
 	}
@@ -108,7 +111,7 @@ func (h *Host) askTrust(ctx context.Context, title string, files []string) (gran
 // Trust returns the record of what is trusted in the project.
 func (h *Host) Trust() *trust.Project { return h.trust }
 
-// TrustFiles trusts the project's config and extensions as they are now, and
+// TrustFiles trusts the project's config, extensions and definitions as they are now, and
 // returns their paths. It runs none of them. An extension that does not
 // compile is reported and left out.
 func (h *Host) TrustFiles() (trusted []string, err error) {
@@ -139,6 +142,12 @@ func (h *Host) TrustFiles() (trusted []string, err error) {
 		}
 		digests[src.path] = module.Digest
 		trusted = append(trusted, h.relative(src.path))
+	}
+	for _, file := range definitions(h.Places.Root) {
+		if digest := digestOf(file); digest != "" {
+			digests[file] = digest
+			trusted = append(trusted, h.relative(file))
+		}
 	}
 	return trusted, h.trust.Grant(digests)
 }

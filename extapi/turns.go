@@ -1,6 +1,7 @@
 package extapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,10 @@ import (
 // turns answers the loop's questions, by way of the extensions.
 type turns struct {
 	*Host
+	agent *core.Agent
+	// child is nil for the session's own agent.
+	child    *child
+	interval interval
 	// previous is how the last turn that reached the model ended, and endedIn its log.
 	previous core.Outcome
 	endedIn  *session.Log
@@ -31,7 +36,7 @@ func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
 	t.finished.Store(&history)
 	t.suite().tell(ctx, turnStart, fields{"text": in.Text})
 
-	prompt, system, cancelled := in.Text, t.systemPrompt(ctx), false
+	prompt, system, cancelled := in.Text, t.options.Role.prompt(t.systemPrompt(ctx)), false
 	err := t.suite().consult(ctx, beforeAgentStart, func() any {
 		return fields{"prompt": prompt, "systemPrompt": system}
 	}, func(result arg) bool {
@@ -102,15 +107,20 @@ func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.R
 
 // fill gives req the model, the tools and the history as they are now.
 func (t *turns) fill(ctx context.Context, req *model.Request) error {
-	info, err := t.Model()
+	info, err := t.present().modelOf(t.child)
 	if err != nil {
 		return err
 	}
-	req.Model, req.Variant, req.System, req.Tools = info.Label, info.Variant, *t.system.Load(), nil
+	req.Model, req.Variant, req.Tools = info.Label, info.Variant, nil
+	if t.child != nil {
+		req.System = t.child.prompt
+	} else {
+		req.System, req.Variant = *t.system.Load(), cmp.Or(t.options.Role.Variant, info.Variant)
+	}
 	for _, offered := range onLoop(ctx, t.Host, (*suite).offered) {
 		req.Tools = append(req.Tools, offered.Tool)
 	}
-	req.Messages = t.Agent.Log().Messages()
+	req.Messages = t.agent.Log().Messages()
 	return nil
 }
 
@@ -118,7 +128,7 @@ func (t *turns) fill(ctx context.Context, req *model.Request) error {
 func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Reply, error) {
 	var given *lazyField
 	err := s.consult(ctx, stepContext, func() any {
-		given = s.lazily(fields{"step": step}, "messages", func() any { return messagesOf(req.Messages) })
+		given = s.lazily(childOf(ctx).sign(fields{"step": step}), "messages", func() any { return messagesOf(req.Messages) })
 		return given.payload
 	}, func(result arg) bool {
 		if !result.isArray() {
@@ -132,6 +142,9 @@ func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Re
 	})
 	if err != nil {
 		return model.Reply{}, notSent(err)
+	}
+	if childOf(ctx) != nil {
+		return s.ask(ctx, req)
 	}
 	s.host.lastCall.Store(&modelCall{request: req})
 	reply, err := s.ask(ctx, req)

@@ -1,6 +1,7 @@
 package extapi
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strconv"
@@ -51,6 +52,13 @@ func uiMembers() group {
 				}
 				clipboard.Copy(c.arg(0, "text").str())
 				return nil
+			}),
+			"edit": method(func(c call) any {
+				screen, draft := c.screen(), c.arg(0, "text").str()
+				return c.rt.Async(func(ctx context.Context) (any, error) {
+					defer c.host.unasked.pause()()
+					return screen.Edit(ctx, draft)
+				})
 			}),
 			"verbose": method(func(c call) any { return c.screen().Verbose(c.arg(0, "on").optionalBool()) }),
 			"mouse":   method(func(c call) any { return c.screen().Mouse(c.arg(0, "on").optionalBool()) }),

@@ -88,7 +88,7 @@ func (h *Host) ask(ctx context.Context, q Question) (*Answer, error) {
 	if h.surface == nil {
 		return nil, nil
 	}
-	defer h.clock.pause()()
+	defer h.unasked.pause()()
 	select {
 	case h.asking <- struct{}{}:
 		defer func() { <-h.asking }()

@@ -61,6 +61,15 @@ func (s *Scope) Enter(f func()) {
 type call struct {
 	claimed atomic.Bool
 	done    chan error
+	ctx     context.Context
+}
+
+// Caller gives the context of the Call that the running code stems from, for its values. Loop only.
+func (r *Runtime) Caller() context.Context {
+	if c := r.origin.Load().call; c != nil {
+		return c.ctx
+	}
+	return r.ctx
 }
 
 func (c *call) settle(result func() error) bool {
@@ -78,7 +87,7 @@ func (s *Scope) Call(ctx context.Context, start func() (goja.Value, error), fini
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	r, c := s.r, &call{done: make(chan error, 1)}
+	r, c := s.r, &call{done: make(chan error, 1), ctx: ctx}
 	fail := func(err error) {
 		if !r.watchdog.fired() {
 			c.settle(func() error { return r.Error(err) })

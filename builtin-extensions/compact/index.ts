@@ -6,20 +6,24 @@ import { offerRecall } from "./recall";
 
 export default (g: Glrs): void => {
   const limits = new Limits(g);
-  let folder: Folder | undefined;
-  const folding = async (): Promise<Folder> => {
+  // One for each agent that has had to fold, as children run side by side.
+  const folders = new Map<string | undefined, Folder>();
+  const folding = async (agent?: string): Promise<Folder> => {
     const { Folder } = await import("./fold");
-    folder ??= new Folder(g, limits);
+    const folder = folders.get(agent) ?? new Folder(g, limits);
+    folders.set(agent, folder);
     return folder;
   };
 
   g.on("before_step", async (size) => {
     const threshold = limits.threshold();
-    if (threshold && size.tokens > threshold) await (await folding()).prevent(size, threshold);
-    else folder?.relax();
+    if (!threshold || size.tokens <= threshold) folders.get(size.agent)?.relax();
+    else await (await folding(size.agent)).prevent(size, threshold);
   });
-  g.on("overflow", async (size) => (await folding()).recover(size));
-  g.on("session_before_compact", async (pending) => (await folding()).summarise(pending));
+  g.on("overflow", async (size) => (await folding(size.agent)).recover(size));
+  g.on("session_before_compact", async (pending) =>
+    (await folding(pending.agent)).summarise(pending),
+  );
   offerRecall(g);
 
   g.command("compact", {
@@ -31,7 +35,7 @@ export default (g: Glrs): void => {
     description: "Show or set the size that sets off compaction: 300K, 80%, off",
     run: (size) => {
       if (size) limits.choose(size);
-      folder?.relax();
+      for (const folder of folders.values()) folder.relax();
       g.print(`Automatic compaction: ${limits.explain()}.`);
     },
   });

@@ -23,6 +23,7 @@ export const offerRecall = (g: Glrs): void => {
       name: "recall",
       description: "Search the messages that the summary replaced, or read one by its number.",
       access: "read",
+      inherit: false,
       input: {
         type: "object",
         properties: {
@@ -40,5 +41,7 @@ export const offerRecall = (g: Glrs): void => {
   g.on("session_switch", review);
   g.on("session_rewind", review);
   g.on("session_erase", () => offer(false));
-  g.on("compact", () => offer(true));
+  g.on("compact", ({ agent }) => {
+    if (!agent) offer(true);
+  });
 };

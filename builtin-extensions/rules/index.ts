@@ -16,17 +16,20 @@ export default async (g: Glrs): Promise<void> => {
   if (standing.length > 0) g.system(`<repo-rules>\n${quoted(standing)}\n</repo-rules>`);
 
   // A folder's own rules come with the first file read in it, and again once the model has lost them.
+  // Each agent has its own context, so each needs them.
   const visited = new Set<string>();
-  g.on("compact", () => visited.clear());
+  g.on("compact", ({ agent = "" }) => {
+    for (const key of visited) if (key.startsWith(`${agent}:`)) visited.delete(key);
+  });
   g.on("session_switch", () => visited.clear());
   g.on("turn_start", () => {
     if (g.usage().tokens === null) visited.clear();
   });
-  g.on("tool_end", async ({ name, input, ok, result }) => {
+  g.on("tool_end", async ({ name, input, ok, result, agent = "" }) => {
     if (name !== "read" || !ok || typeof input.path !== "string") return;
     const folders = foldersFrom(g.root, g.files.resolve(input.path))
       .slice(1, -1)
-      .filter((folder) => !visited.has(folder) && visited.add(folder));
+      .filter((folder) => !visited.has(`${agent}:${folder}`) && visited.add(`${agent}:${folder}`));
     const found = await rulesIn(g, folders);
     const fresh = found.filter(({ file }) => !standing.some((known) => known.file === file));
     return fresh.length > 0 ? `${result}\n\nAGENTS.md guidance:\n${quoted(fresh)}` : undefined;

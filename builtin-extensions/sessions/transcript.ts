@@ -89,7 +89,7 @@ export const keepTranscript = (g: Glrs, name: string): void => {
   transcript.append("");
 
   const write = () => transcript.change();
-  g.on("before_step", write);
+  g.on("before_step", ({ agent }) => (agent ? undefined : write()));
   g.on("tool_start", write);
   g.on("turn_end", write);
   g.on("session_before_switch", write);

@@ -1,6 +1,6 @@
 // Hands over a skill's instructions, and holds the turn to its allowed-tools.
 import { dirname } from "node:path";
-import type { Glrs, SkillSummary } from "glrs";
+import type { Glrs, GuardedCall, SkillSummary } from "glrs";
 import { permissions, refusal } from "./allowed";
 import { fill } from "./commands";
 
@@ -10,7 +10,7 @@ const MAX_BODY = 28_000;
 export class Activation {
   /** What lifts each restriction of this turn. They add up, so a second skill widens nothing. */
   private lifts: (() => void)[] = [];
-  private active: SkillSummary[] = [];
+  private active: ((call: GuardedCall) => string | undefined)[] = [];
   private guarding = false;
   /** The skills that the user has sent, by message, until their turn starts. */
   private readonly queued = new Map<string, SkillSummary>();
@@ -27,7 +27,7 @@ export class Activation {
     g.on("idle", () => this.queued.clear());
   }
 
-  async byModel(skills: SkillSummary[], name: string): Promise<string> {
+  async byModel(skills: SkillSummary[], name: string, agent?: string): Promise<string> {
     const skill = skills.find((it) => it.name === name);
     if (!skill) {
       const known = skills.map((it) => it.name).join(", ");
@@ -35,7 +35,7 @@ export class Activation {
     }
     const body = await this.bodyOf(skill);
     const rest = `\n[The instructions go on: read the rest of ${skill.location}.]`;
-    this.restrict(skill);
+    this.restrict(skill, agent);
     return wrapped(skill, body.length > MAX_BODY ? body.slice(0, MAX_BODY) + rest : body);
   }
 
@@ -52,15 +52,17 @@ export class Activation {
     return body ?? (await this.g.files.markdown(location)).body;
   }
 
-  private restrict(skill: SkillSummary): void {
+  /** A child agent's skill holds that child alone, and the session's holds every agent. */
+  private restrict(skill: SkillSummary, by?: string): void {
     if (skill.allowedTools.length === 0) return;
     const { g } = this;
     const keep = (tool: string) => tool === "activate_skill" || permissions(skill, tool).length > 0;
-    this.lifts.push(g.filterTools(keep).lift);
-    this.active.push(skill);
+    const spares = (agent?: string) => by !== undefined && agent !== by;
+    this.lifts.push(g.filterTools((tool, { agent }) => spares(agent) || keep(tool)).lift);
+    this.active.push((call) => (spares(call.agent) ? undefined : refusal(g, skill, call)));
     if (this.guarding) return;
     this.guarding = true;
-    g.guard((call) => this.active.map((it) => refusal(g, it, call)).find(Boolean));
+    g.guard((call) => this.active.map((judge) => judge(call)).find(Boolean));
   }
 }
 

@@ -20,7 +20,8 @@ export function offerSkills(g: Glrs): () => void {
       description: "Get the instructions of a listed skill.",
       input: { type: "object", properties: { name: { type: "string" } }, required: ["name"] },
       access: "read",
-      execute: async ({ name }) => (await activate()).byModel(forModel(), name),
+      execute: async ({ name }, _signal, { agent }) =>
+        (await activate()).byModel(forModel(), name, agent),
       renderCall: ({ name }) => [[{ text: name }]],
     });
 

@@ -45,13 +45,19 @@ func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // report prints what went wrong, and returns the exit status for it.
 func report(err error) int {
+	if _, explained := errors.AsType[status](err); err != nil && !explained {
+		fmt.Fprintln(os.Stderr, "glrs:", text.Clean(err.Error()))
+	}
+	return statusOf(err)
+}
+
+func statusOf(err error) int {
 	if err == nil {
 		return 0
 	}
 	if code, ok := errors.AsType[status](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(os.Stderr, "glrs:", text.Clean(err.Error()))
 	_, usage := errors.AsType[*extapi.UsageError](err)
 	_, misconfigured := errors.AsType[*config.Error](err)
 	if usage || misconfigured {

@@ -83,10 +83,22 @@ func withExtensions(ctx context.Context, inv *invocation, f func(h *extapi.Host)
 		surface = asker
 	}
 	return withHost(inv.Options, func(h *extapi.Host) error {
-		h.Agent.Subscribe(print.Subcommand(os.Stdout, os.Stderr))
-		if err := h.Load(ctx, surface); err != nil {
+		var said []core.Event
+		show := print.Subcommand(os.Stdout, os.Stderr)
+		stop := h.Agent.Subscribe(func(e core.Event) { said = append(said, e) })
+		err := h.Load(ctx, surface)
+		stop()
+		// The runs of such a subcommand load the extensions again, perhaps with --trust, and tell how that went.
+		delegates := func(sub extapi.Subcommand) bool { return sub.Flags != nil && strings.EqualFold(sub.Name, inv.command) }
+		if err != nil || !slices.ContainsFunc(h.Subcommands(), delegates) {
+			for _, e := range said {
+				show(e)
+			}
+		}
+		if err != nil {
 			return err
 		}
+		h.Agent.Subscribe(show)
 		return f(h)
 	})
 }
@@ -133,17 +145,19 @@ func headless(ctx context.Context, inv *invocation, args []string) error {
 		if err != nil {
 			return err
 		}
-		stop := crash.Watch(h.Agent, nil, "")
-		outcome, err := out.Run(ctx, in)
-		stop()
-		switch {
-		case err != nil:
-			return err
-		case outcome != core.Done && h.ExitCode() == 0:
-			return status(1)
-		}
-		return nil
+		return answer(ctx, h, out, in)
 	})
+}
+
+// answer runs the turn of a headless run, and gives it status 1 if that fails.
+func answer(ctx context.Context, h *extapi.Host, out *print.Run, in core.Input) error {
+	stop := crash.Watch(h.Agent, nil, "")
+	outcome, err := out.Run(ctx, in)
+	stop()
+	if err == nil && outcome != core.Done && h.ExitCode() == 0 {
+		return status(1)
+	}
+	return err
 }
 
 var errUnknownCommand = errors.New("unknown command")
@@ -153,6 +167,10 @@ func subcommand(ctx context.Context, root *cobra.Command, h *extapi.Host, inv *i
 	var known []string
 	for _, sub := range h.Subcommands() {
 		if strings.EqualFold(sub.Name, inv.command) {
+			if sub.Flags != nil {
+				return runWithFlags(ctx, h, sub, before, inv.words)
+			}
+			h.Headless = func(ctx context.Context, job extapi.Job) (int, error) { return runJob(ctx, before, job) }
 			again, err := reparse(append(slices.Clip(before), inv.command), h)
 			if err != nil {
 				return err

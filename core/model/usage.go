@@ -57,3 +57,11 @@ func (t target) account(req Request, reply *Reply) {
 			float64(usage.Output)*price.OutputCost) / 1e6
 	}
 }
+
+// Add counts another call in.
+func (u *Usage) Add(more Usage) {
+	u.Input += more.Input
+	u.Output += more.Output
+	u.Cached += more.Cached
+	u.Cost += more.Cost
+}

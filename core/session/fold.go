@@ -46,10 +46,7 @@ type state struct {
 
 func (s *state) apply(e *Entry) {
 	if e.Usage != nil {
-		s.Total.Input += e.Usage.Input
-		s.Total.Output += e.Usage.Output
-		s.Total.Cached += e.Usage.Cached
-		s.Total.Cost += e.Usage.Cost
+		s.Total.Add(*e.Usage)
 	}
 	switch e.Type {
 	case User:

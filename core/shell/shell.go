@@ -45,6 +45,8 @@ type Command struct {
 	// environment that it inherits.
 	Box    *confine.Box
 	Policy confine.Policy
+	// Leftovers, if set, takes charge of what the command leaves in the background.
+	Leftovers *process.Leftovers
 }
 
 // A Result is how a command ended and what it printed.
@@ -92,6 +94,9 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	result.Stdout, result.Stderr = stdout.finish(), stderr.finish()
 	if result.TimedOut || result.Interrupted {
 		bash.Kill()
+	} else if own, ok := bash.(child); ok && err == nil && c.Leftovers != nil {
+		// A box ends what is in it by itself.
+		c.Leftovers.Add(own.cmd.Process.Pid)
 	}
 	return result, explain(err, c)
 }

@@ -4,6 +4,7 @@ package process
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -44,4 +45,14 @@ func All() []int {
 		}
 	}
 	return ids
+}
+
+// inhabited returns those of some sessions that still have a process.
+func inhabited(sessions []int) []int {
+	living := map[int]bool{}
+	for _, pid := range All() {
+		sid, _ := unix.Getsid(pid)
+		living[sid] = true
+	}
+	return slices.DeleteFunc(sessions, func(sid int) bool { return !living[sid] && unix.Kill(-sid, 0) != nil })
 }

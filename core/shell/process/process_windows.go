@@ -20,3 +20,6 @@ func Terminate(shell int) {
 
 // Kill is the same as [Terminate].
 func Kill(shell int) { Terminate(shell) }
+
+// inhabited finds none, as Windows cannot trace a process to a shell that has ended.
+func inhabited([]int) []int { return nil }

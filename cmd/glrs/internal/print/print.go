@@ -40,13 +40,13 @@ type Run struct {
 }
 
 // New starts to show the host's events.
-func New(h *extapi.Host, stdout *os.File, stderr io.Writer, asJSON bool) *Run {
+func New(h *extapi.Host, stdout, stderr io.Writer, asJSON bool) *Run {
 	r := &Run{host: h, stdout: stdout, stderr: stderr, outcome: core.Done}
 	show := r.show
 	if asJSON {
 		r.write(sessionLine(h.Agent.Log()))
 		show = r.showJSON
-	} else if term.IsTerminal(stdout.Fd()) {
+	} else if file, ok := stdout.(*os.File); ok && term.IsTerminal(file.Fd()) {
 		r.live = &text.Cleaner{}
 	}
 	r.follow(show)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,10 +16,36 @@ import (
 
 // edit hands the terminal and the draft to the user's editor.
 func (m *model) edit() tea.Cmd {
+	return m.runEditor(m.composer.Text(), func(edited string, err error) {
+		if err != nil {
+			m.warn(fmt.Sprintf("The draft is unchanged: %v.", err))
+		} else {
+			m.composer.Set(edited)
+		}
+	})
+}
+
+// Edit hands the terminal and a text to the user's editor, and returns what they saved.
+func (s *Screen) Edit(ctx context.Context, text string) (string, error) {
+	var saved string
+	done := make(chan error, 1)
+	s.change(func(m *model) tea.Cmd {
+		return m.runEditor(text, func(edited string, err error) { saved = edited; done <- err })
+	})
+	select {
+	case err := <-done:
+		return saved, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// runEditor calls done as part of an update.
+func (m *model) runEditor(text string, done func(edited string, err error)) tea.Cmd {
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
 	failed := func(err error) change {
-		return func(m *model) tea.Cmd {
-			m.warn(fmt.Sprintf("The draft is unchanged: %s: %v. Set $EDITOR to choose another editor.", editor, err))
+		return func(*model) tea.Cmd {
+			done("", fmt.Errorf("%s: %w. Set $EDITOR to choose another editor", editor, err))
 			return nil
 		}
 	}
@@ -30,7 +57,7 @@ func (m *model) edit() tea.Cmd {
 	if err != nil {
 		return failed(err)(m)
 	}
-	_, err = file.WriteString(m.composer.Text())
+	_, err = file.WriteString(text)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return failed(errors.Join(err, os.Remove(file.Name())))(m)
 	}
@@ -42,8 +69,8 @@ func (m *model) edit() tea.Cmd {
 		if err = cmp.Or(err, readErr); err != nil {
 			return failed(err)
 		}
-		return change(func(m *model) tea.Cmd {
-			m.composer.Set(strings.TrimRight(strings.TrimPrefix(string(edited), "\ufeff"), "\r\n"))
+		return change(func(*model) tea.Cmd {
+			done(strings.TrimRight(strings.TrimPrefix(string(edited), "\ufeff"), "\r\n"), nil)
 			return nil
 		})
 	})
