@@ -68,6 +68,8 @@ func jobs() []job {
 			prepare: addSessions, run: listSessions(20), figures: []figure{wall, cpu}},
 		{name: "history-all", title: "The same, printing them all", only: []string{"glrs"},
 			prepare: addSessions, run: listSessions(storedSessions), figures: []figure{wall, cpu}},
+		{name: "subagents", title: "100 subagents from one reply", only: []string{"glrs"}, slow: true,
+			run: subagents, figures: []figure{wall, cpu, memory}},
 		{name: "reply", title: "200 KB reply", slow: true, run: longReply, figures: []figure{wall, cpu}},
 		{name: "command", title: "A slash command, piped", only: []string{"glrs"}, run: slashCommand, figures: []figure{wall, memory}},
 		{name: "large-turn", title: "One turn in a repository of 50,000 files", only: []string{"glrs"}, slow: true,
