@@ -1,4 +1,5 @@
 import type { Confine, Glrs, ShellOutput, ShellRun } from "glrs";
+import type { Jobs } from "./background";
 import { hindrances } from "./confined";
 import { muted, summary } from "./render";
 import { count, flag, object, text } from "./schema";
@@ -6,35 +7,50 @@ import { count, flag, object, text } from "./schema";
 type Input = {
   command: string;
   timeout?: number;
+  background?: boolean;
 };
 
 /** How much of the output shows until the call is opened. */
 const LAST_LINES = 4;
 
 export function bash(g: Glrs): void {
+  let jobs: Promise<Jobs> | undefined;
+  g.command("jobs", {
+    description: "List the background commands; stop, or stop N, ends them",
+    run: async (args) => (jobs ? (await jobs).command(args) : g.print("No job has been started.")),
+  });
   g.tool<Input>({
     name: "bash",
     description:
       "Run a bash command. Every call starts afresh in the project root: cd and variables do not " +
-      "carry over. There is no terminal and no input. Start a server with & and send its output " +
-      "to a file. Prefer read, grep, glob and edit for files.",
+      "carry over. There is no terminal and no input. " +
+      "Prefer read, grep, glob and edit for files.",
     access: "write",
     input: object(
       { command: text() },
       {
         timeout: count("Stop it after this many seconds"),
+        background: flag("For a server or watcher: return at once and leave it running"),
         unconfined: flag("Ask for the network, or to write outside the project"),
         justification: text("Why a refused command should run"),
       },
     ),
-    async execute({ command, timeout }, signal, call) {
-      const run = await g.shell.run(command, {
-        signal,
+    async execute({ command, timeout, background }, signal, call) {
+      const limits = {
         timeoutMs: timeout && timeout * 1000,
+        confine: call.context.confine as Confine | undefined,
+        reap: true,
+      };
+      if (background) {
+        jobs ??= import("./background").then(({ Jobs }) => new Jobs(g));
+        return (await jobs).start(command, limits, signal);
+      }
+      const run = await g.shell.run(command, {
+        ...limits,
+        signal,
         maxStdout: 20_000,
         maxStderr: 9_000,
         onOutput: call.progress,
-        confine: call.context.confine as Confine | undefined,
       });
       const parts = [shown(run.stdout), shown(run.stderr)].filter(Boolean);
       if (run.stdout.replaced || run.stderr.replaced) {

@@ -9,7 +9,7 @@ const REFUSAL = new RegExp(
   "i",
 );
 
-const ASK = 'run it again with "unconfined": true, and the user will be asked';
+export const ASK = 'run it again with "unconfined": true, and the user will be asked';
 
 /** Gives the notes to add to a command's output. A change to a protected path stops the turn. */
 export function hindrances(g: Glrs, confined: Confined, output: string[]): string[] {
