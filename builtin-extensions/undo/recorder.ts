@@ -1,6 +1,6 @@
 // Records what each turn changes. A turn pays for two looks at the project at most, and for none
 // if it only reads or uses the file tools.
-import type { FileEdits, Glrs, GuardedCall, Recording } from "glrs";
+import type { Glrs, GuardedCall, Recording } from "glrs";
 import { onlyLooks } from "./looks";
 import { note } from "./timeline";
 
@@ -86,6 +86,9 @@ export class Recorder {
 /** The files that a call changes, where its input tells. */
 function namedBy({ extension, name, input }: GuardedCall): string[] | undefined {
   if (extension !== "tools") return undefined;
-  if (name === "write") return [input.path as string];
-  return name === "edit" ? (input.files as FileEdits[]).map(({ path }) => path) : undefined;
+  // The user's own copy of these tools may take other input.
+  const files = name === "write" ? [input] : name === "edit" ? input.files : undefined;
+  if (!Array.isArray(files)) return undefined;
+  const paths = files.map((file) => file?.path);
+  return paths.every((path) => typeof path === "string") ? paths : undefined;
 }
