@@ -14,7 +14,7 @@ func fileMembers() group {
 			path, options := c.arg(0, "path").str(), c.arg(1, "options")
 			var want files.Range
 			options.decodeIfGiven(&want)
-			return c.cancellable(options, func(ctx context.Context) (any, error) { return c.root().Read(ctx, path, want) })
+			return c.onFiles(options, func(ctx context.Context) (any, error) { return c.root().Read(ctx, path, want) })
 		}),
 		"markdown": method(func(c call) any {
 			path := c.arg(0, "path").str()
@@ -22,27 +22,27 @@ func fileMembers() group {
 		}),
 		"write": method(func(c call) any {
 			path, text := c.arg(0, "path").str(), c.arg(1, "text").str()
-			return c.cancellable(c.arg(2, "options"), func(context.Context) (any, error) { return c.root().Save(path, text) })
+			return c.onFiles(c.arg(2, "options"), func(ctx context.Context) (any, error) { return c.root().Save(ctx, path, text) })
 		}),
 		"edit": method(func(c call) any {
 			var edits []files.FileEdits
 			c.arg(0, "files").decode(&edits)
-			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Edit(ctx, edits) })
+			return c.onFiles(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Edit(ctx, edits) })
 		}),
 		"list": method(func(c call) any {
 			options := c.arg(0, "options")
 			var scope files.Scope
 			options.decodeIfGiven(&scope)
-			return c.cancellable(options, func(ctx context.Context) (any, error) { return c.root().List(ctx, scope) })
+			return c.onFiles(options, func(ctx context.Context) (any, error) { return c.root().List(ctx, scope) })
 		}),
 		"glob": method(func(c call) any {
 			scope, query := c.search()
 			scope.Glob = query.Pattern
-			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Glob(ctx, scope, query.Limit) })
+			return c.onFiles(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Glob(ctx, scope, query.Limit) })
 		}),
 		"grep": method(func(c call) any {
 			scope, query := c.search()
-			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Grep(ctx, scope, query) })
+			return c.onFiles(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Grep(ctx, scope, query) })
 		}),
 		"diff": method(func(c call) any {
 			before, after, options := c.arg(0, "before").str(), c.arg(1, "after").str(), c.arg(2, "options")
@@ -70,6 +70,18 @@ func (c call) search() (scope files.Scope, query files.Query) {
 	c.arg(1, "options").decodeIfGiven(&query)
 	query.Pattern = c.arg(0, "pattern").str()
 	return scope, query
+}
+
+// onFiles is cancellable for work that is held to options.judged.
+func (c call) onFiles(options arg, work func(context.Context) (any, error)) goja.Value {
+	var judged []string
+	options.field("judged").decodeIfGiven(&judged)
+	return c.cancellable(options, func(ctx context.Context) (any, error) {
+		if judged != nil {
+			ctx = files.WithJudged(ctx, judged)
+		}
+		return work(ctx)
+	})
 }
 
 // cancellable returns a promise of work's result. Its context ends with the

@@ -654,9 +654,9 @@ export type Files = {
   /** Reads a `.md` file of up to 1 MiB. A link to any other kind of file is refused. */
   markdown: (path: string, options?: Cancellable) => Promise<MarkdownFile>;
   /** Writes atomically and makes parent folders. Keeps links, mode, BOM and line endings. */
-  write: (path: string, text: string, options?: Cancellable) => Promise<FileChange>;
+  write: (path: string, text: string, options?: Reach) => Promise<FileChange>;
   /** Applies all the edits or none, and gives one change for each file. */
-  edit: (files: readonly FileEdits[], options?: Cancellable) => Promise<FileChange[]>;
+  edit: (files: readonly FileEdits[], options?: Reach) => Promise<FileChange[]>;
   /** Lists files in name order, as paths from the searched folder. */
   list: (options?: SearchScope & { glob?: string }) => Promise<string[]>;
   /** Like `list`, newest first. A pattern with no slash matches names at any depth. */
@@ -672,7 +672,12 @@ export type Files = {
   resolve: (path: string) => string;
 };
 
-export type ReadOptions = Cancellable & {
+export type Reach = Cancellable & {
+  /** Results of `resolve`. The call fails if its path has come to lead anywhere else. */
+  judged?: readonly string[];
+};
+
+export type ReadOptions = Reach & {
   /** The first line, from 1, and how many. */
   offset?: number;
   limit?: number;
@@ -723,7 +728,7 @@ export type Diff = {
   removed: number;
 };
 
-export type SearchScope = Cancellable & {
+export type SearchScope = Reach & {
   /** The folder to search, by default the root. `grep` also takes a file. */
   path?: string;
   /** Include names that start with a dot, and what git ignores. `.git` is never entered. */

@@ -96,7 +96,12 @@ func (h *Host) mentioned(word string) (string, error) {
 
 // attachment returns what the model is told of a path, and adds an image to in.
 func (h *Host) attachment(ctx context.Context, path string, in *core.Input) (string, error) {
-	root := files.Root(h.Places.Root)
+	resolved, err := files.Resolve(h.Places.Root)
+	if err != nil {
+		return "", err
+	}
+	root := files.Root(resolved)
+	ctx = files.WithJudged(ctx, []string{root.Abs(path)})
 	element := func(name, content string, cut bool) string {
 		if cut {
 			content += "\n[truncated]"

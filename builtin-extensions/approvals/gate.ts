@@ -196,17 +196,18 @@ export class Gate {
     );
   }
 
-  private context({ subject, decision }: Judged, confined: boolean): Passed {
+  private context({ call, subject, decision }: Judged, confined: boolean): Passed {
     const { site } = this;
     if (confined) return { context: { confine: confinement(this.g, site, this.hidden("read")) } };
-    if (subject.kind !== "file" || !subject.hints.readOnlyHint) return undefined;
-    const hidden = this.hidden(subject.tool, decision.rule);
+    if (subject.kind !== "file") return undefined;
+    const judged = subject.touches.map(({ path }) => path);
+    if (!subject.hints.readOnlyHint) return { context: { judged } };
+    const earlier = (call.context?.hidden ?? []) as string[];
+    const hidden = [...earlier, ...this.hidden(subject.tool, decision.rule)];
     if (modeOf(this.settings) !== "bypass") {
-      const start = subject.touches[0]?.path ?? site.root;
-      hidden.push(
-        ...site.secret.filter((path) => inside(path, start) && path !== start).map(quoteGlob),
-      );
+      const [start = site.root] = judged;
+      hidden.push(...site.secret.filter((it) => inside(it, start) && it !== start).map(quoteGlob));
     }
-    return hidden.length > 0 ? { context: { hidden } } : undefined;
+    return { context: { judged, hidden } };
   }
 }

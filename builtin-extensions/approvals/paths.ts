@@ -25,8 +25,10 @@ export interface Site {
   secret: string[];
   /** What nothing writes without a person. */
   guarded: string[];
-  /** What the user keeps for the agent to read. */
+  /** What the user keeps for the agent to read, along with what they have linked there. */
   shared: string[];
+  /** It holds first-party skills. Confined commands write there too, so its links count for nothing. */
+  cache: string;
   /** Follows links. It gives undefined where that fails. */
   resolve: (path: string) => string | undefined;
   isFolder: (path: string) => boolean;
@@ -95,7 +97,8 @@ export function survey(g: Glrs): Site {
     temp: both([temp, "/tmp"]),
     secret: both([...credentials, "/etc/shadow", `${config}/config.json`, data]),
     guarded: both([...steering, config, agents, cache]),
-    shared: both([agents, `${config}/skills`, `${config}/extensions`, cache]),
+    shared: both([agents, `${config}/skills`, `${config}/extensions`]),
+    cache: real(cache),
     resolve,
     isFolder: (path) => existsSync(`${path}/.`),
   };
@@ -136,7 +139,10 @@ function locate(site: Site, named: string, resolved: string | undefined, writes:
     zone = "outside";
   } else if (inside(path, site.root)) {
     zone = writes && site.broad ? "outside" : "project";
-  } else if (!writes && site.shared.some((dir) => inside(path, dir) || inside(named, dir))) {
+  } else if (
+    !writes &&
+    (inside(path, site.cache) || site.shared.some((dir) => inside(path, dir) || inside(named, dir)))
+  ) {
     zone = "scratch";
   }
   return { named, path, writes, zone };

@@ -168,6 +168,7 @@ export class Rater {
         limit: MAX_SCRIPT_BYTES,
         maxBytes: MAX_SCRIPT_BYTES,
         maxLineBytes: MAX_SCRIPT_BYTES,
+        judged: [path],
       };
       // What cannot be read as text, such as a binary or a folder, is rated by its name.
       const excerpt = await this.g.files.read(path, whole).catch(() => undefined);

@@ -2,10 +2,12 @@
 import type { GuardedCall } from "glrs";
 import { touchesOf } from "./operands";
 import { type Parse, type Part, split } from "./parts";
-import { type Site, type Touch, touchFile } from "./paths";
+import { inside, type Site, type Touch, touchFile } from "./paths";
+import { repository } from "./repository";
 import type { Hint, Hints } from "./settings";
 
-export type Call = Pick<GuardedCall, "name" | "input" | "access" | "meta">;
+export type Call = Pick<GuardedCall, "name" | "input" | "access" | "meta"> &
+  Partial<Pick<GuardedCall, "context">>;
 
 export interface Subject {
   tool: string;
@@ -70,9 +72,20 @@ export function describe({ name, input, access, meta }: Call, around: Surroundin
     hints.openWorldHint = false;
   }
   subject.hints = { ...hints, destructiveHint: hints.destructiveHint && !hints.readOnlyHint };
-  subject.touches = pathsIn(input).map((path) => touchFile(around.site, path, !hints.readOnlyHint));
+  subject.touches = pathsIn(name, input).map((path) =>
+    touchFile(around.site, path, !hints.readOnlyHint),
+  );
+  if (!hints.readOnlyHint && subject.touches.length > 0) protectGit(subject.touches, around.site);
   if (subject.kind !== "file") subject.hosts = [...new Set(hostsIn(input))];
   return subject;
+}
+
+/** Git's config can name hooks and further config that lie anywhere in the project. */
+function protectGit(touches: Touch[], { root, resolve }: Site): void {
+  const places = repository(root).protect.map((path) => (resolve(path) ?? path).toLowerCase());
+  for (const touch of touches) {
+    if (places.some((place) => inside(touch.path.toLowerCase(), place))) touch.zone = "protected";
+  }
 }
 
 function shellOf(
@@ -91,7 +104,8 @@ function shellOf(
   }
 }
 
-function pathsIn({ path, paths, file_path, files }: Call["input"]): string[] {
+function pathsIn(tool: string, { path, paths, file_path, files }: Call["input"]): string[] {
+  if (tool === "grep" || tool === "glob") return [typeof path === "string" && path ? path : "."];
   const listed: unknown[] = Array.isArray(files) ? files.map((file) => file?.path) : [];
   return [path, file_path, paths, listed].flat().filter((it) => typeof it === "string");
 }

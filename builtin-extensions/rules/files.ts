@@ -49,8 +49,8 @@ export function foldersFrom(top: string, path: string): string[] {
 
 async function read(g: Glrs, path: string): Promise<Rules | undefined> {
   try {
-    const { lines, more, cuts } = await g.files.read(path, { maxBytes: MAX_BYTES });
     const file = g.files.resolve(path);
+    const { lines, more, cuts } = await g.files.read(path, { maxBytes: MAX_BYTES, judged: [file] });
     // A cloned repository could link its AGENTS.md to a key, and have that sent to the model.
     if (!file.toLowerCase().endsWith(".md"))
       throw new Error(`${path} links to ${file}, which is not Markdown`);

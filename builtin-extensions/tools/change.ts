@@ -1,5 +1,6 @@
 // The tools that change files. Their results carry the diffs, for the renderer only.
 import type { FileChange, FileEdits, Glrs } from "glrs";
+import { reach } from "./reach";
 import { diffs } from "./render";
 import { flag, list, object, path, text } from "./schema";
 
@@ -13,8 +14,9 @@ export function write(g: Glrs): void {
       "Create a file, with its folders, or replace all of one. To change a part, use edit.",
     access: "write",
     input: object({ path, content: text() }),
-    async execute({ path, content }, signal) {
-      return { content: `wrote ${path}`, data: [await g.files.write(path, content, { signal })] };
+    async execute({ path, content }, signal, call) {
+      const change = await g.files.write(path, content, reach(signal, call));
+      return { content: `wrote ${path}`, data: [change] };
     },
     renderResult: diffs,
   });
@@ -32,8 +34,17 @@ export function edit(g: Glrs): void {
       "enough around it to occur only once. Edits apply in order; if any fails, no file changes.",
     access: "write",
     input: object({ files: list(object({ path, edits: list(replacement) })) }),
-    async execute({ files }, signal) {
-      const changes = await g.files.edit(files, { signal });
+    async execute({ files }, signal, call) {
+      // Only what guards have read is passed on: a stray "Path" would count as the path.
+      const named = files.map(({ path, edits }) => ({
+        path,
+        edits: edits.map(({ old_string, new_string, replace_all }) => ({
+          old_string,
+          new_string,
+          replace_all,
+        })),
+      }));
+      const changes = await g.files.edit(named, reach(signal, call));
       const edits = files.reduce((sum, file) => sum + file.edits.length, 0);
       const where =
         changes.length === 1 ? `to ${changes[0].path}` : `across ${changes.length} file(s)`;

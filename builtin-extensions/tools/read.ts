@@ -1,4 +1,5 @@
 import type { Excerpt, Glrs, ToolResult } from "glrs";
+import { reach } from "./reach";
 import { summary } from "./render";
 import { count, object, path } from "./schema";
 
@@ -29,9 +30,9 @@ export function read(g: Glrs): void {
         column: count("Where to take up a line that was cut"),
       },
     ),
-    async execute({ path, offset = 1, limit = MAX_LINES, column }, signal) {
+    async execute({ path, offset = 1, limit = MAX_LINES, column }, signal, call) {
       const excerpt = await g.files.read(path, {
-        signal,
+        ...reach(signal, call),
         offset,
         column,
         limit: Math.min(limit, MAX_LINES),

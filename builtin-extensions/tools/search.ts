@@ -1,4 +1,5 @@
 import type { Glrs, Line, SearchGaps, SearchScope, ToolCall } from "glrs";
+import { reach } from "./reach";
 import { summary } from "./render";
 import { count, flag, object, text } from "./schema";
 
@@ -85,7 +86,13 @@ export function glob(g: Glrs): void {
 /** A guard keeps paths out of a search by attaching their globs as `hidden`. */
 function scope({ path, includeIgnored }: Search, signal: AbortSignal, call: ToolCall): SearchScope {
   const exclude = call.context.hidden as string[] | undefined;
-  return { path, signal, exclude, dotfiles: includeIgnored, ignored: includeIgnored };
+  return {
+    ...reach(signal, call),
+    path,
+    exclude,
+    dotfiles: includeIgnored,
+    ignored: includeIgnored,
+  };
 }
 
 function listing(

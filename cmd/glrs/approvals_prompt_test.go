@@ -129,6 +129,29 @@ func TestApprovalOfFiles(t *testing.T) {
 	}
 }
 
+// A command left in the background could do the same between any decision and its tool.
+func TestApprovalOutlastedByALink(t *testing.T) {
+	s := guardedStage(t, `{"escalate": [{"type": "tool", "matcher": "glob", "pattern": "*"}]}`)
+	s.write("outside/a.txt", "old")
+	s.start()
+	edits := []any{map[string]any{"old_string": "old", "new_string": "new"}}
+	for tool, input := range map[string]map[string]any{
+		"read":  {"path": "read/a.txt"},
+		"grep":  {"path": "grep", "pattern": "old"},
+		"glob":  {"path": "glob", "pattern": "*"},
+		"write": {"path": "write/a.txt", "content": "new"},
+		"edit":  {"files": []any{map[string]any{"path": "edit/a.txt", "edits": edits}}},
+	} {
+		s.attempt("after "+tool, tool, input)
+		s.Wait("Allow "+tool+"?", "Deny once")
+		if err := os.Symlink("../outside", filepath.Join(s.dir, "project", tool)); err != nil {
+			t.Fatal(err)
+		}
+		s.Type("o")
+		s.told("after "+tool, "has changed since it was checked")
+	}
+}
+
 func TestApprovalModesAndTrust(t *testing.T) {
 	s := guardedStage(t, `"assisted"`).start("--approvals", "bypass")
 	s.Submit("/approvals")

@@ -50,7 +50,7 @@ func (r Root) Edit(ctx context.Context, files []FileEdits) ([]Change, error) {
 	defer changing.Unlock()
 	var drafts []*draft
 	for _, file := range files {
-		d, err := r.openDraft(file.Path)
+		d, err := r.openDraft(ctx, file.Path)
 		if err == nil && isBinary(d.before) {
 			err = errors.New("it is a binary file")
 		}
@@ -76,12 +76,12 @@ func (r Root) Edit(ctx context.Context, files []FileEdits) ([]Change, error) {
 
 // Save makes text the content of the file at path. An existing file keeps its
 // byte order mark and, unless text has carriage returns of its own, its line endings.
-func (r Root) Save(path, text string) (Change, error) {
+func (r Root) Save(ctx context.Context, path, text string) (Change, error) {
 	changing.Lock()
 	defer changing.Unlock()
-	d, err := r.openDraft(path)
+	d, err := r.openDraft(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
-		d, err = &draft{name: path, path: r.Abs(path)}, nil
+		err = nil
 		if strings.HasPrefix(path, "~/") {
 			// That would make a folder named "~", which is dangerous to remove.
 			err = errors.New(`"~" is not expanded: give the absolute path`)
@@ -115,20 +115,31 @@ type draft struct {
 	before, after []byte
 }
 
-func (r Root) openDraft(name string) (*draft, error) {
-	d := &draft{name: name, path: r.Abs(name)}
-	var err error
+// openDraft returns an empty draft along with [fs.ErrNotExist].
+func (r Root) openDraft(ctx context.Context, name string) (*draft, error) {
+	path, err := r.locate(ctx, name)
+	d := &draft{name: name, path: path}
+	if err != nil {
+		return d, err
+	}
 	switch d.info, err = writable(d.path); {
 	case err != nil:
-		return nil, err
+		return d, err
 	case d.info == nil:
-		return nil, fs.ErrNotExist
+		return d, fs.ErrNotExist
 	case d.info.Size() > maxEditBytes:
 		return nil, fmt.Errorf("it is over %d MiB: change it with a shell command", maxEditBytes>>20)
 	}
-	if d.original, err = os.ReadFile(d.path); err != nil {
+	f, err := openResolved(d.path, os.O_RDONLY)
+	if err != nil {
+		return d, err
+	}
+	defer f.Close()
+	content := bytes.NewBuffer(make([]byte, 0, d.info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(f); err != nil {
 		return nil, err
 	}
+	d.original = content.Bytes()
 	d.mark, d.utf16 = marked(d.original)
 	d.before = d.original[len(d.mark):]
 	if d.utf16 != nil {
@@ -151,14 +162,21 @@ func (d *draft) encode(text []byte) []byte {
 	return append([]byte(d.mark), text...)
 }
 
+func (d *draft) write(data []byte) error {
+	if err := write(d.path, data, 0o666); err != nil {
+		return fmt.Errorf("cannot write %s: %w", d.name, cause(err))
+	}
+	return nil
+}
+
 // commit writes the drafts. If one fails, it puts the earlier files back.
 func commit(drafts []*draft) ([]Change, error) {
 	changes := []Change{}
 	for i, d := range drafts {
 		if d.info == nil || !bytes.Equal(d.before, d.after) {
-			if err := Write(d.path, d.encode(d.after), 0o666); err != nil {
+			if err := d.write(d.encode(d.after)); err != nil {
 				for _, written := range drafts[:i] {
-					err = errors.Join(err, Write(written.path, written.original, 0o666))
+					err = errors.Join(err, written.write(written.original))
 				}
 				return nil, err
 			}

@@ -122,7 +122,7 @@ func TestSaveKeepsTheStyleOfTheFile(t *testing.T) {
 		{"caf\xe9\na\n", "caf\uFFFD\nb\n", "caf\xe9\nb\n"},
 		{"a\r\n", "", ""},
 	} {
-		_, err := project(t, map[string]string{"f": c.before}).Save("f", c.text)
+		_, err := project(t, map[string]string{"f": c.before}).Save(t.Context(), "f", c.text)
 		must(t, err)
 		wantContent(t, "f", c.after)
 	}

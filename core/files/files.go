@@ -9,7 +9,8 @@
 //   - [Root.List], [Root.Glob] and [Root.Grep] walk a tree in parallel, skip
 //     what git ignores, and answer in the same order every time.
 //
-// Nothing here confines a path to the root. Everything is safe for concurrent use.
+// Nothing here confines a path to the root, but [WithJudged] holds one to where
+// a guard saw it lead. Everything is safe for concurrent use.
 package files
 
 import (

@@ -28,13 +28,24 @@ func inherit(f *os.File, old fs.FileInfo) error {
 // calls, which is much of the time that a small file takes to search.
 type plainFile int
 
-func openPlain(path string) (plainFile, error) {
+func openPlain(path string, flags int) (plainFile, error) {
 	for {
-		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
-		if !errors.Is(err, syscall.EINTR) {
+		fd, err := openWithoutLinks(path, flags|syscall.O_CLOEXEC|syscall.O_NONBLOCK)
+		if errors.Is(err, syscall.ELOOP) {
+			return 0, errMoved
+		} else if !errors.Is(err, syscall.EINTR) {
 			return plainFile(fd), err
 		}
 	}
+}
+
+// openResolved opens a path that [Resolve] gave, and fails if it now holds a link.
+func openResolved(path string, flags int) (*os.File, error) {
+	fd, err := openPlain(path, flags)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), path), nil
 }
 
 func (f plainFile) Read(p []byte) (int, error) {

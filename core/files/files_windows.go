@@ -10,4 +10,6 @@ func hardLinked(fs.FileInfo) bool { return false }
 
 func inherit(f *os.File, old fs.FileInfo) error { return f.Chmod(old.Mode()) }
 
-func openPlain(path string) (*os.File, error) { return os.Open(path) }
+func openPlain(path string, flags int) (*os.File, error) { return os.OpenFile(path, flags, 0) }
+
+func openResolved(path string, flags int) (*os.File, error) { return openPlain(path, flags) }

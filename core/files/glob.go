@@ -19,7 +19,7 @@ type Found struct {
 // Glob is like [Root.List], but returns the most recently changed files first,
 // and at most limit of them if that is positive.
 func (r Root) Glob(ctx context.Context, scope Scope, limit int) (Found, error) {
-	w, err := r.newWalk(scope)
+	w, err := r.newWalk(ctx, scope)
 	if err != nil {
 		return Found{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,7 +58,7 @@ func (r Root) Grep(ctx context.Context, scope Scope, query Query) (Matches, erro
 	if err != nil {
 		return Matches{}, err
 	}
-	w, err := r.newWalk(scope)
+	w, err := r.newWalk(ctx, scope)
 	if err != nil {
 		return Matches{}, err
 	}
@@ -107,7 +108,7 @@ type searcher struct {
 }
 
 func (s *searcher) searchFile(ctx context.Context, path string) error {
-	file, err := openPlain(path)
+	file, err := openPlain(path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}

@@ -52,19 +52,24 @@ type Cut struct {
 
 // Read returns part of the text file at path, or the image that it holds.
 func (r Root) Read(ctx context.Context, path string, want Range) (Excerpt, error) {
-	excerpt, err := read(ctx, r.Abs(path), want)
+	var excerpt Excerpt
+	place, err := r.locate(ctx, path)
+	if err == nil {
+		excerpt, err = read(ctx, place, want)
+	}
 	if err != nil {
 		return Excerpt{}, fmt.Errorf("cannot read %s: %w", path, cause(err))
 	}
 	return excerpt, nil
 }
 
+// read takes a resolved path.
 func read(ctx context.Context, path string, want Range) (Excerpt, error) {
 	info, err := statRegular(path)
 	if err != nil {
 		return Excerpt{}, err
 	}
-	f, err := os.Open(path)
+	f, err := openResolved(path, os.O_RDONLY)
 	if err != nil {
 		return Excerpt{}, err
 	}

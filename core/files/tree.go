@@ -23,7 +23,7 @@ type survey struct {
 // could not look into: ignored, excluded or unreadable. Past limit it stops
 // with [ErrTooMany].
 func (r Root) Tree(ctx context.Context, exclude []string, limit int) (paths, passed []string, err error) {
-	w, err := r.newWalk(Scope{Dotfiles: true, Exclude: exclude})
+	w, err := r.newWalk(ctx, Scope{Dotfiles: true, Exclude: exclude})
 	if err != nil {
 		return nil, nil, err
 	}

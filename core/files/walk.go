@@ -42,7 +42,7 @@ type Gaps struct {
 // List returns the files and symbolic links in scope, as slash-separated paths
 // from its folder. Each folder's entries are in the order of their names.
 func (r Root) List(ctx context.Context, scope Scope) ([]string, error) {
-	w, err := r.newWalk(scope)
+	w, err := r.newWalk(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ type walk struct {
 	excluded, unreadable atomic.Int64
 }
 
-func (r Root) newWalk(scope Scope) (*walk, error) {
+func (r Root) newWalk(ctx context.Context, scope Scope) (*walk, error) {
 	w := &walk{Scope: scope, root: r, slots: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	w.Path = cmp.Or(w.Path, ".")
 	var err error
@@ -83,7 +83,11 @@ func (r Root) newWalk(scope Scope) (*walk, error) {
 		return nil, err
 	}
 	given := r.Abs(w.Path)
-	place, err := filepath.EvalSymlinks(given)
+	place, err := r.locate(ctx, given)
+	if err != nil {
+		return nil, w.failed(err)
+	}
+	info, err := os.Stat(place)
 	if err != nil {
 		return nil, w.failed(err)
 	}
@@ -91,7 +95,7 @@ func (r Root) newWalk(scope Scope) (*walk, error) {
 		return nil, w.failed(errors.New("it is excluded from searches"))
 	}
 	w.place = filepath.ToSlash(place)
-	if info, err := os.Stat(place); err == nil && info.IsDir() {
+	if info.IsDir() {
 		w.place = asFolder(place)
 	}
 
@@ -166,7 +170,7 @@ func (w *walk) visit(ctx context.Context, dir string, rules *ignores, nodes *[]n
 	if ctx.Err() != nil {
 		return
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := readFolder(dir)
 	if err != nil {
 		w.unreadable.Add(1)
 		w.survey.pass(dir)
@@ -204,6 +208,18 @@ func (w *walk) visit(ctx context.Context, dir string, rules *ignores, nodes *[]n
 			w.visit(ctx, path+"/", rules, inside)
 		}
 	}
+}
+
+// readFolder is [os.ReadDir] for a resolved path.
+func readFolder(dir string) ([]fs.DirEntry, error) {
+	folder, err := openResolved(dir, os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	entries, err := folder.ReadDir(-1)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
 }
 
 func holds(entries []fs.DirEntry, name string) bool {

@@ -20,26 +20,26 @@ const maxLinks = 40
 // owner, and a symbolic link stays one. Where replacing the file would lose
 // that, or cut it off from its other hard links, it is overwritten in place.
 func Write(path string, data []byte, perm fs.FileMode) error {
-	if err := write(path, data, perm); err != nil {
+	target, err := filepath.Abs(path)
+	if err == nil {
+		target, err = Resolve(target)
+	}
+	if err == nil {
+		err = write(target, data, perm)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, cause(err))
 	}
 	return nil
 }
 
-func write(path string, data []byte, perm fs.FileMode) error {
-	target, err := Resolve(path)
-	if err != nil {
-		return err
-	}
+// write takes a resolved path.
+func write(target string, data []byte, perm fs.FileMode) error {
 	old, err := writable(target)
 	switch {
 	case err != nil:
 		return err
 	case old == nil:
-		// Whoever may read the file may also enter the folders made for it.
-		if err := os.MkdirAll(filepath.Dir(target), 0o700|perm|perm&0o044>>2); err != nil {
-			return err
-		}
 		return replace(target, data, perm, nil)
 	case !hardLinked(old):
 		if err := replace(target, data, 0o600, old); !unreplaceable(err) {
@@ -88,7 +88,7 @@ func writable(path string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	// A rename would succeed even over a read-only file.
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	f, err := openResolved(path, os.O_WRONLY)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +98,14 @@ func writable(path string) (fs.FileInfo, error) {
 // replace renames a finished temporary file over path. It takes the mode and
 // owner of old, if there is one.
 func replace(path string, data []byte, perm fs.FileMode, old fs.FileInfo) error {
-	temp := filepath.Join(filepath.Dir(path), ".glrs-"+rand.Text()+".tmp")
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	// Whoever may read the file may also enter the folders made for it.
+	folder, err := openFolder(filepath.Dir(path), 0o700|perm|perm&0o044>>2)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	temp := ".glrs-" + rand.Text() + ".tmp"
+	f, err := folder.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
@@ -111,10 +117,10 @@ func replace(path string, data []byte, perm fs.FileMode, old fs.FileInfo) error 
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(temp, path)
+		err = folder.Rename(temp, filepath.Base(path))
 	}
 	if err != nil {
-		_ = os.Remove(temp)
+		_ = folder.Remove(temp)
 	}
 	return err
 }
@@ -128,7 +134,7 @@ func unreplaceable(err error) bool {
 // overwrite writes into the file itself, whose length is size. It grows the
 // file first, so that a full disk is met before any old byte is lost.
 func overwrite(path string, data []byte, size int64) (err error) {
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	f, err := openResolved(path, os.O_WRONLY)
 	if err != nil {
 		return err
 	}
