@@ -95,7 +95,8 @@ async function gitState(g: Glrs): Promise<object | undefined> {
   const [branch, remote, status] = await Promise.all([
     git("branch", "--show-current"),
     git("remote", "get-url", "origin"),
-    git("status", "--porcelain", "--untracked-files=normal"),
+    // Git must not enter a nested repository, whose config can run code.
+    git("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"),
   ]);
   if (branch === undefined) return undefined;
   return { branch: branch || "HEAD", remote, dirty: status === undefined ? "unknown" : !!status };

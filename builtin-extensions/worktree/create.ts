@@ -49,7 +49,13 @@ async function startOf(g: Glrs, repository: Repository, base: string): Promise<s
   const shared = remotes.includes("origin") && !/^HEAD|[~^@]/.test(base);
   let failure = "";
   if (shared) {
-    const fetch = ["fetch", "--quiet", "origin", `+${local(name)}:${onOrigin(name)}`];
+    const fetch = [
+      "fetch",
+      "--quiet",
+      "--no-recurse-submodules",
+      "origin",
+      `+${local(name)}:${onOrigin(name)}`,
+    ];
     await repository.git(fetch, g.root, FETCH_TIMEOUT_MS).catch((error) => {
       failure = error.message;
     });

@@ -44,6 +44,13 @@ const isProtected = ({ branch }: Worktree, trunk: string) => [...PROTECTED, trun
 
 async function unsaved(g: Glrs, repository: Repository, tree: Worktree): Promise<string> {
   if (tree.missing) return "";
+  // A confined command can enter any folder in the list, along with a config of its own making.
+  const common = ["rev-parse", "--path-format=absolute", "--git-common-dir"];
+  const [ours, its] = await Promise.all([
+    repository.git(common),
+    repository.git(common, tree.path),
+  ]);
+  if (its !== ours) return "it belongs to another repository";
   // Git must not enter a nested repository, whose config can run code. It refuses to remove one.
   const flags = ["--untracked-files=normal", "--ignored=matching", "--ignore-submodules=dirty"];
   const status = await repository.git(["status", "--porcelain", "-z", ...flags], tree.path);
