@@ -68,6 +68,9 @@ type Outcome = {
 
 type OnPart = (delta: string | undefined, reasoning: boolean) => void;
 
+/** A fault in what a model gave, for which a position in this file would be of no use. */
+class Malformed extends Error {}
+
 /** Makes one call of a model. */
 export async function ask(
   model: LanguageModel,
@@ -103,6 +106,7 @@ export async function ask(
       }
     }
   } catch (error) {
+    if (error instanceof Malformed) return { calls: [], failure: { body: error.message } };
     // The SDK's APICallError tells what the server said, which decides whether to retry.
     const { statusCode, responseBody, message } = Object(error);
     if (typeof statusCode !== "number") throw error;
@@ -120,8 +124,12 @@ class Reply {
   constructor(private onPart: OnPart) {}
 
   add(part: LanguageModelPart): void {
+    if (typeof part?.type !== "string") throw new Malformed("a part needs a type");
     const [type] = part.type.split("-");
     const delta = "delta" in part ? part.delta : "text" in part ? part.text : undefined;
+    if (/^(text|reasoning)-delta$/.test(part.type) && typeof delta !== "string") {
+      throw new Malformed(`a ${part.type} part needs its text as a string in "delta"`);
+    }
     const metadata = "providerMetadata" in part ? part.providerMetadata : undefined;
     if ((type === "text" || type === "reasoning") && part.type !== "reasoning-file") {
       const streamed = part.type !== type;

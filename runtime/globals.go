@@ -55,13 +55,13 @@ func (r *Runtime) defineGlobals() {
 		symbol := global.Get("Symbol").(*goja.Object)
 		check(symbol.Set(name, r.invoke(symbol, "for", r.vm.ToValue("Symbol."+name))))
 	}
-	array := global.Get("Array").(*goja.Object)
-	export(array, "language", "fromAsync")
-	export(array.Get("prototype").(*goja.Object), "language", "flat")
-	errorClass := r.intrinsics.error.(*goja.Object)
-	export(errorClass.Get("prototype").(*goja.Object), "language", "toString")
-	check(errorClass.Set("captureStackTrace", r.Func(func(goja.FunctionCall) goja.Value { return nil })))
-	check(global.Get("JSON").(*goja.Object).Set("parse", r.Func(func(c goja.FunctionCall) goja.Value {
+	class := func(name string) *goja.Object { return global.Get(name).(*goja.Object) }
+	export(class("Array"), "language", "fromAsync")
+	for name, method := range map[string]string{"Array": "flat", "Error": "toString", "Number": "toLocaleString"} {
+		export(class(name).Get("prototype").(*goja.Object), "language", method)
+	}
+	check(class("Error").Set("captureStackTrace", r.Func(func(goja.FunctionCall) goja.Value { return nil })))
+	check(class("JSON").Set("parse", r.Func(func(c goja.FunctionCall) goja.Value {
 		check(checkJSONDepth(c.Argument(0).String()))
 		return must(r.intrinsics.parse(nil, c.Arguments...))
 	})))

@@ -53,3 +53,16 @@ function errorText(this: Partial<Error>): string {
 }
 
 export { errorText as toString };
+
+type Digits = { minimumFractionDigits?: number; maximumFractionDigits?: number };
+
+/** Number's method, which writes as en-US does whatever the locale. */
+function formatNumber(this: number, _locale?: unknown, digits: Digits = {}): string {
+  const { minimumFractionDigits: least = 0, maximumFractionDigits: most = Math.max(least, 3) } =
+    digits;
+  const [whole, fraction = ""] = this.toFixed(most).split(".");
+  const kept = fraction.replace(/0+$/, "").padEnd(least, "0");
+  return whole.replace(/\B(?=(\d{3})+$)/g, ",") + (kept && `.${kept}`);
+}
+
+export { formatNumber as toLocaleString };

@@ -63,3 +63,9 @@ const emitter = new Legacy().once("a", (x) => heard.push(x));
 assert.deepEqual([emitter.emit("a", 1), emitter.emit("a", 2), heard], [true, false, [1]]);
 assert.throws(() => emitter.emit("error", new Error("unheard")), /unheard/);
 assert.deepEqual([new TypeError("a"), new Error()].map(String), ["TypeError: a", "Error"]);
+assert.deepEqual(
+  [0, 999, -1000, 1234567.5, 0.12345, Number.NaN].map((n) => n.toLocaleString("en-US")),
+  ["0", "999", "-1,000", "1,234,567.5", "0.123", "NaN"],
+);
+assert.equal((1200).toLocaleString("en-US", { minimumFractionDigits: 2 }), "1,200.00");
+assert.equal((1200.6).toLocaleString("en-US", { maximumFractionDigits: 0 }), "1,201");
