@@ -18,9 +18,10 @@ type call struct {
 }
 
 // arg returns an argument, under the name that errors give it.
-func (c call) arg(index int, name string) arg {
-	return arg{call: c, label: name, Value: c.js.Argument(index)}
-}
+func (c call) arg(index int, name string) arg { return c.named(name, c.js.Argument(index)) }
+
+// named is arg for a value that came some other way.
+func (c call) named(label string, v goja.Value) arg { return arg{call: c, label: label, Value: v} }
 
 // check throws err, if there is one, in the member's name.
 func (c call) check(err error) {
@@ -126,7 +127,7 @@ func (a arg) items() []arg {
 	array := a.Value.(*goja.Object)
 	var items []arg
 	for _, index := range array.Keys() {
-		items = append(items, arg{call: a.call, label: a.label + "[" + index + "]", Value: array.Get(index)})
+		items = append(items, a.call.named(a.label+"["+index+"]", array.Get(index)))
 	}
 	return items
 }
@@ -242,5 +243,5 @@ func (f callback) patiently(ctx context.Context, read func(result arg), args ...
 }
 
 func (f callback) result(v goja.Value) arg {
-	return arg{call: call{extension: f.ext, member: f.member}, label: "the result", Value: v}
+	return call{extension: f.ext, member: f.member}.named("the result", v)
 }

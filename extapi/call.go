@@ -205,7 +205,7 @@ func (u *use) frozen() goja.Value {
 }
 
 func (u *use) inputJSON() json.RawMessage {
-	return arg{call: call{extension: u.tool.execute.ext, member: u.tool.Name}, label: "the input", Value: u.input}.json()
+	return call{extension: u.tool.execute.ext, member: u.tool.Name}.named("the input", u.input).json()
 }
 
 // execute runs the tool until it returns, is interrupted or runs out of time.

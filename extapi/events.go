@@ -140,9 +140,7 @@ func (s *suite) lazily(payload any, key string, value func() any) *lazyField {
 }
 
 // left reads a value that a handler left in its event, where a is what it returned.
-func (a arg) left(name string, value goja.Value) arg {
-	return arg{call: a.call, label: "the event's " + name, Value: value}
-}
+func (a arg) left(name string, v goja.Value) arg { return a.call.named("the event's "+name, v) }
 
 // consult puts an event to its handlers in order, until answer says that the
 // matter is settled. payload and answer run on the loop, so each handler sees

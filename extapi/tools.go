@@ -117,7 +117,7 @@ func (t *tool) readInput(input arg) {
 	if parse := input.field("safeParseAsync"); parse.isFunction() {
 		f := parse.function()
 		t.parse = &f
-		zod := arg{call: input.call, label: "g.z", Value: input.call.rt.Zod()}
+		zod := input.call.named("g.z", input.call.rt.Zod())
 		result, err := zod.field("toJSONSchema").function().now(input.Value, fields{"io": "input", "unrepresentable": "any"})
 		input.call.check(err)
 		described = result

@@ -119,7 +119,7 @@ func setTheme(c call) any {
 	given := c.arg(0, "colours").object()
 	given.decode(&colours)
 	for tone, colour := range colours {
-		arg{call: c, label: "the tone " + string(tone), Value: c.rt.Value(string(tone))}.toneOr("")
+		c.named("the tone "+string(tone), c.rt.Value(string(tone))).toneOr("")
 		digits, hashed := strings.CutPrefix(colour, "#")
 		if _, err := strconv.ParseUint(digits, 16, 24); err != nil || !hashed || len(digits) != 6 {
 			given.field(string(tone)).mustBe(`a colour such as "#67d4e8"`)

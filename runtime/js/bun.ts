@@ -1,7 +1,7 @@
 // The part of Bun's API that extensions commonly use.
 
 import { command, Input, type StartOptions, supervise } from "./children";
-import { type Data, TextDecoder, toBytes } from "./encoding";
+import { Content, type Data, toBytes } from "./encoding";
 import { Response } from "./fetch";
 import { children, files, type Pipe } from "./native";
 import { dirname } from "./path";
@@ -15,8 +15,10 @@ type SpawnOptions = StartOptions & { stdin?: Data; stdout?: string; stderr?: str
 
 const SIGNALS: Record<string, number> = { SIGHUP: 1, SIGINT: 2, SIGKILL: 9, SIGTERM: 15 };
 
-class BunFile {
-  constructor(readonly name: string) {}
+class BunFile extends Content {
+  constructor(readonly name: string) {
+    super();
+  }
 
   get size(): number {
     try {
@@ -31,15 +33,6 @@ class BunFile {
   }
   bytes(): Promise<Uint8Array> {
     return files.read.async(this.name);
-  }
-  async arrayBuffer(): Promise<ArrayBufferLike> {
-    return (await this.bytes()).buffer;
-  }
-  async text(): Promise<string> {
-    return new TextDecoder().decode(await this.bytes());
-  }
-  async json(): Promise<unknown> {
-    return JSON.parse(await this.text());
   }
   delete(): Promise<void> {
     return files.unlink.async(this.name);

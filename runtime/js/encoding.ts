@@ -78,3 +78,18 @@ export class TextDecoder {
     return 0;
   }
 }
+
+/** Something that is read whole, such as a file or a response. */
+export abstract class Content {
+  abstract bytes(): Promise<Uint8Array>;
+
+  async arrayBuffer(): Promise<ArrayBufferLike> {
+    return (await this.bytes()).buffer;
+  }
+  async text(): Promise<string> {
+    return new TextDecoder().decode(await this.bytes());
+  }
+  async json(): Promise<unknown> {
+    return JSON.parse(await this.text());
+  }
+}

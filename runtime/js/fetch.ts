@@ -1,5 +1,5 @@
 import { AbortController, type AbortSignal } from "./abort";
-import { concat, type Data, TextDecoder, toBytes } from "./encoding";
+import { Content, concat, type Data, toBytes } from "./encoding";
 import { http } from "./native";
 import { ReadableStream, readPipe } from "./stream-web";
 import { URL, URLSearchParams } from "./url";
@@ -77,11 +77,12 @@ export async function collect(stream: ReadableStream<Data> | null): Promise<Uint
   return concat(parts);
 }
 
-class Body {
+class Body extends Content {
   readonly headers: Headers;
   body: ReadableStream<Data> | null = null;
 
   constructor(body?: BodyInit, headers?: HeadersInit) {
+    super();
     this.headers = new Headers(headers);
     if (body === null || body === undefined) return;
     if (body instanceof ReadableStream) {
@@ -102,15 +103,6 @@ class Body {
   async bytes(): Promise<Uint8Array> {
     if (this.bodyUsed) throw new TypeError("the body has already been read");
     return collect(this.body);
-  }
-  async arrayBuffer(): Promise<ArrayBufferLike> {
-    return (await this.bytes()).buffer;
-  }
-  async text(): Promise<string> {
-    return new TextDecoder().decode(await this.bytes());
-  }
-  async json(): Promise<unknown> {
-    return JSON.parse(await this.text());
   }
 }
 

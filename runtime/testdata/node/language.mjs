@@ -5,8 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { format, inspect } from "node:util";
 
 const order = [];
-setTimeout(() => order.push("late"), 5).unref();
+setTimeout(() => order.push("too late"), 600_000).unref();
 setTimeout((word) => order.push(word), 0, "soon");
+setTimeout(() => order.push("late"), 5);
 clearTimeout(+setTimeout(() => order.push("never"), 0));
 clearTimeout(undefined);
 queueMicrotask(() => order.push("micro"));
