@@ -54,7 +54,7 @@ func (c chat) history(req Request) ([][]byte, error) {
 			return nil, err
 		}
 		if len(parts) > 1 && req.concedes(alternate) {
-			images = append(images, []byte(`{"role":"assistant","content":"`+noReply+`"}`))
+			images = append(images, []byte(`{"role":"assistant","content":"`+shortReply+`"}`))
 		}
 		if len(parts) > 0 {
 			items, images = append(items, parts[0]), append(images, parts[1:]...)

@@ -18,7 +18,7 @@ const (
 	noImages     Concession = "no-images"
 	noSignatures Concession = "no-signatures"
 
-	// alternate puts a short reply wherever the user would speak out of turn.
+	// alternate lets the user speak only after a reply.
 	alternate    Concession = "alternate"
 	noSummary    Concession = "no-summary"
 	noEncryption Concession = "no-encryption"
@@ -31,7 +31,7 @@ const (
 	signatureWords   = `signature|reasoning_content.{0,20}unsupported|encrypted.content|thinking.{0,40}cannot be modified|item.{0,80}(not found|required)`
 	effortWords      = `reasoning|thinking|\bthink\b|effort`
 	imageWords       = `image|vision|multi-?modal`
-	noReply          = "(no reply)"
+	shortReply       = "I have the results."
 )
 
 func (r Request) concedes(c Concession) bool { return slices.Contains(r.conceded, c) }
@@ -135,17 +135,21 @@ func (m *Message) withoutImages() *Message {
 		Calls: m.Calls, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed}
 }
 
-// alternating fills the gaps that a failed turn, steering or a summary leaves between the user's messages.
+// alternating joins the user's messages that a failed turn or a summary leaves
+// side by side. After a result, where there is nothing to join, it adds a reply.
 func alternating(history []*Message) []*Message {
-	filled, last := make([]*Message, 0, len(history)+1), Assistant
+	out := make([]*Message, 0, len(history)+1)
 	for _, m := range history {
-		if m.silent() {
-			continue
+		last := len(out) - 1
+		switch {
+		case m.silent():
+		case m.Role != User || last < 0 || out[last].Role == Assistant:
+			out = append(out, m)
+		case out[last].Role == User:
+			out[last] = &Message{Role: User, Text: out[last].Text + "\n\n" + m.Text, Images: slices.Concat(out[last].Images, m.Images)}
+		default:
+			out = append(out, &Message{Role: Assistant, Text: shortReply}, m)
 		}
-		if m.Role == User && last != Assistant {
-			filled = append(filled, &Message{Role: Assistant, Text: noReply})
-		}
-		filled, last = append(filled, m), m.Role
 	}
-	return filled
+	return out
 }

@@ -75,7 +75,8 @@ func TestRolesAlternateWhereTheServerDemandsIt(t *testing.T) {
 	for _, rest := range strings.Split(lastBody(server), `"role":"`)[1:] {
 		roles = append(roles, rest[:1])
 	}
-	equal(t, strings.Join(roles, ""), "uatauauauau")
+	equal(t, strings.Join(roles, ""), "uatauauau")
+	holds(t, lastBody(server), `"failed\n\nagain"`)
 }
 
 func TestARefusedEffortIsLeftOut(t *testing.T) {
