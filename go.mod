@@ -34,6 +34,8 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/coder/acp-go-sdk v0.20.0 // indirect
+
 require (
 	github.com/anthropics/anthropic-sdk-go v1.84.0 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect

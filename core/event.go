@@ -70,6 +70,8 @@ type TurnEnded struct {
 	Outcome Outcome `json:"outcome"`
 	Text    string  `json:"text"`
 	Error   string  `json:"error,omitempty"`
+	// Cause is the error that Error spells out.
+	Cause error `json:"-"`
 }
 
 // QueueChanged gives the messages that wait, oldest first.

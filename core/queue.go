@@ -17,6 +17,8 @@ type Input struct {
 	Label string `json:"label,omitempty"`
 	// Steer lets the message join the running turn before its next step.
 	Steer bool `json:"steer,omitempty"`
+	// Onward has the model go on from the history as it stands, with no new message.
+	Onward bool `json:"-"`
 }
 
 // queue holds the inputs that wait, oldest first.

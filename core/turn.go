@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,12 @@ import (
 	"glrs/core/model"
 	"glrs/core/session"
 )
+
+// ErrCut fails a turn whose last reply the provider did not let the model finish.
+var ErrCut = errors.New("the provider cut the reply short")
+
+// InterruptedNotice is logged when a turn is interrupted.
+const InterruptedNotice = "Interrupted."
 
 // A Host makes every decision of a turn.
 type Host interface {
@@ -49,11 +56,11 @@ func (a *Agent) turn(ctx context.Context, in Input) TurnEnded {
 	case err == nil:
 		return TurnEnded{Outcome: Done, Text: answer}
 	case ctx.Err() != nil:
-		a.note(session.Notice, "Interrupted.")
+		a.note(session.Notice, InterruptedNotice)
 		return TurnEnded{Outcome: Interrupted, Text: answer}
 	default:
 		a.note(session.Error, err.Error())
-		return TurnEnded{Outcome: Failed, Text: answer, Error: err.Error()}
+		return TurnEnded{Outcome: Failed, Text: answer, Error: err.Error(), Cause: err}
 	}
 }
 
@@ -63,7 +70,9 @@ func (a *Agent) steps(ctx context.Context, in Input) (answer string, err error) 
 	if err != nil {
 		return "", err
 	}
-	a.hear(in, prompt, false)
+	if !in.Onward {
+		a.hear(in, prompt, false)
+	}
 
 	var repeats repeats
 	for step := 1; ; step++ {
@@ -76,7 +85,7 @@ func (a *Agent) steps(ctx context.Context, in Input) (answer string, err error) 
 		case err != nil:
 			return answer, err
 		case len(calls) == 0 && reply.Cut != "":
-			return answer, fmt.Errorf("the provider cut the reply short (%s)", reply.Cut)
+			return answer, fmt.Errorf("%w (%s)", ErrCut, reply.Cut)
 		case len(calls) == 0:
 			return answer, nil
 		}
@@ -164,14 +173,14 @@ func (a *Agent) name(calls []model.Call) {
 	}
 }
 
-// maxReaders bounds the calls that run together.
-const maxReaders = 16
+// MaxReaders bounds the calls that run together.
+const MaxReaders = 16
 
 // run answers every call of a step. Neighbours that only read run together; a
 // call that may change something runs alone, in its place in the order.
 func (a *Agent) run(ctx context.Context, calls []model.Call) []Result {
 	results := make([]Result, len(calls))
-	slots := make(chan struct{}, maxReaders)
+	slots := make(chan struct{}, MaxReaders)
 	var readers sync.WaitGroup
 	for i, call := range calls {
 		if a.host.Reads(call.Tool) {

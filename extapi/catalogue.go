@@ -12,7 +12,6 @@ import (
 	"glrs/core"
 	"glrs/core/catalogue"
 	"glrs/core/config"
-	"glrs/core/debuglog"
 	"glrs/core/model"
 	"glrs/core/text"
 )
@@ -53,7 +52,7 @@ func (h *Host) learnOfModels() {
 	if h.known.Due() {
 		time.AfterFunc(refreshDelay, func() {
 			if err := h.known.Refresh(h.ctx); err != nil {
-				debuglog.Printf("%v", err)
+				h.Debug.Printf("%v", err)
 			}
 		})
 	}
@@ -81,7 +80,7 @@ func (h *Host) measureModel() {
 	}
 	waitAtMost(wait, func() {
 		if err := client.Discover(h.ctx, p, active.ModelID); err != nil {
-			debuglog.Printf("%v", err)
+			h.Debug.Printf("%v", err)
 		}
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"glrs/core"
-	"glrs/core/debuglog"
 	"glrs/core/session"
 )
 
@@ -84,7 +83,7 @@ func (s *suite) erase(ctx context.Context) error {
 		return err
 	}
 	h.lastCall.Store(nil)
-	debuglog.Reset()
+	h.Debug.Reset()
 	h.Agent.Switch(log)
 	return errors.Join(h.Sessions().Unlist(log.ID), h.Prompts.Forget(log.ID))
 }

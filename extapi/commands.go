@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"glrs/core"
-	"glrs/core/debuglog"
 	"glrs/core/text"
 	"glrs/runtime"
 )
@@ -40,7 +39,7 @@ func (h *Host) Commands() []Command {
 // Remember adds a line that the user typed to the prompt history.
 func (h *Host) Remember(line string) {
 	if err := h.Prompts.Add(h.Agent.Log().ID, line); err != nil {
-		debuglog.Printf("the prompt history could not be saved: %v", err)
+		h.Debug.Printf("the prompt history could not be saved: %v", err)
 	}
 }
 
@@ -106,6 +105,15 @@ func (e *extension) forUser(err error) error {
 		return errors.New(thrown.Message)
 	}
 	return err
+}
+
+// Say is Submit for a message that is never a command, and may have attachments.
+func (h *Host) Say(ctx context.Context, in core.Input) error {
+	if h.catchUp(ctx); in.Onward {
+		h.Agent.Send(in)
+		return nil
+	}
+	return h.hear(ctx, in)
 }
 
 // hear queues a typed message, unless an input handler swallows it.

@@ -8,7 +8,6 @@ import (
 	"github.com/dop251/goja"
 
 	"glrs/core"
-	"glrs/core/debuglog"
 	"glrs/core/model"
 	"glrs/core/session"
 	"glrs/core/text"
@@ -25,7 +24,7 @@ func diagnosticMembers() group {
 		}),
 		"dump":     method(dump),
 		"version":  property(func(*extension) any { return fields{"glrs": Version(), "go": runtime.Version()} }),
-		"debugLog": method(func(call) any { return append([]string{}, debuglog.Lines()...) }),
+		"debugLog": method(func(c call) any { return append([]string{}, c.host.Debug.Lines()...) }),
 	}
 }
 
@@ -52,21 +51,21 @@ func (m *modelCall) describe(s *suite) goja.Value {
 }
 
 // diagnose writes to the debug log how the conversation goes, and none of its words.
-func diagnose(e core.Event) {
+func (h *Host) diagnose(e core.Event) {
 	switch e := e.(type) {
 	case core.Printed:
 		if e.Problem {
-			debuglog.Printf("%s", strings.TrimSuffix(text.Plain(e.Lines), "\n"))
+			h.Debug.Printf("%s", strings.TrimSuffix(text.Plain(e.Lines), "\n"))
 		}
 	case core.Retrying:
-		debuglog.Printf("retry %d in %d ms: %s", e.Attempt, e.WaitMs, e.Reason)
+		h.Debug.Printf("retry %d in %d ms: %s", e.Attempt, e.WaitMs, e.Reason)
 	case core.TurnEnded:
-		debuglog.Printf("turn %s %s", e.Outcome, e.Error)
+		h.Debug.Printf("turn %s %s", e.Outcome, e.Error)
 	case core.Logged:
 		if e.Type == session.Tool {
-			debuglog.Printf("tool %s: %d ms, %d bytes, failed: %t", e.Tool, e.ElapsedMs, len(e.Text), e.Failed)
+			h.Debug.Printf("tool %s: %d ms, %d bytes, failed: %t", e.Tool, e.ElapsedMs, len(e.Text), e.Failed)
 		} else if e.Type == session.Assistant && e.Usage != nil {
-			debuglog.Printf("model %s: %d ms, %d tokens in, %d out", e.Model, e.ElapsedMs, e.Usage.Input, e.Usage.Output)
+			h.Debug.Printf("model %s: %d ms, %d tokens in, %d out", e.Model, e.ElapsedMs, e.Usage.Input, e.Usage.Output)
 		}
 	}
 }

@@ -64,7 +64,7 @@ func Folders(places config.Places) [4]string {
 }
 
 // The ranks that follow those of the folders.
-const firstPartyRank, configuredRank = "4/", "5/"
+const firstPartyRank, configuredRank, clientRank = "4/", "5/", "6/"
 
 // sources lists the extensions for this run.
 func (h *Host) sources() (found []source, problems []error) {

@@ -1248,6 +1248,8 @@ export type Choice = {
   description?: string;
   /** A character that picks this at once. */
   key?: string;
+  /** Makes the question a request for permission, which editors and web clients draw as such. */
+  effect?: "allow" | "allow-always" | "deny" | "deny-always";
 };
 
 export type Question = {
@@ -1260,6 +1262,8 @@ export type Question = {
   initial?: string;
   /** Hides the text as it is typed. */
   secret?: boolean;
+  /** The tool call that waits for the answer. Editors show the question beside it. */
+  callId?: string;
   /** Withdraws the question. */
   signal?: AbortSignal;
 };

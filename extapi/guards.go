@@ -102,8 +102,8 @@ func (s *suite) withoutLostGuards(ctx context.Context) error {
 		Title: "Run tools without a guard?",
 		Body:  text.Lines(lost.Error(), text.Warning),
 		Choices: []Choice{
-			{Value: "no", Label: "No, refuse this call", Key: "n"},
-			{Value: "yes", Label: "Yes, until the next reload", Key: "y"},
+			{Value: "no", Label: "No, refuse this call", Key: "n", Effect: Denies},
+			{Value: "yes", Label: "Yes, until the next reload", Key: "y", Effect: Allows},
 		},
 	})
 	if answer == nil || answer.Value != "yes" {

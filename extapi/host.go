@@ -20,6 +20,7 @@ import (
 	"glrs/core"
 	"glrs/core/catalogue"
 	"glrs/core/config"
+	"glrs/core/debuglog"
 	"glrs/core/model"
 	"glrs/core/prompts"
 	"glrs/core/session"
@@ -63,6 +64,8 @@ type Options struct {
 	// Resume is the id of a session to carry on. Continue picks the project's latest.
 	Resume   string
 	Continue bool
+	// Named is the id of a session to carry on if there is one, or else to begin.
+	Named string
 	// NoSession keeps the conversation off the disk.
 	NoSession bool
 
@@ -89,6 +92,8 @@ type Host struct {
 	Places config.Places
 	// Prompts is what the user has entered in this project, in any session.
 	Prompts *prompts.History
+	// Debug has the diagnostics of this conversation alone.
+	Debug debuglog.Ring
 	// Headless, under a subcommand, does a job as -p would and returns the exit status.
 	Headless func(ctx context.Context, job Job) (int, error)
 
@@ -112,6 +117,7 @@ type Host struct {
 	activity  atomic.Pointer[Activity]
 	finished  atomic.Pointer[[]*model.Message] // the history from before the running turn
 	lastCall  atomic.Pointer[modelCall]
+	farewell  atomic.Pointer[func()] // takes away what the client brought
 	started   atomic.Bool
 	exitCode  atomic.Int32
 	sequel    atomic.Pointer[[]string] // what g.relaunch was given
@@ -155,7 +161,7 @@ func New(options Options) (*Host, error) {
 		Prompts:  prompts.Open(promptsIn(places), places.Root, options.NoSession),
 		options:  options,
 		trust:    openTrust(places),
-		compiler: runtime.NewCompiler(filepath.Join(places.Cache, "extensions")),
+		compiler: compilerFor(filepath.Join(places.Cache, "extensions")),
 		members:  members(),
 		known:    openCatalogue(places),
 		asking:   make(chan struct{}, 1),
@@ -181,13 +187,24 @@ func New(options Options) (*Host, error) {
 	})
 	h.turns.agent = h.Agent
 	h.Agent.Subscribe(h.observe)
-	h.Agent.Subscribe(diagnose)
+	h.Agent.Subscribe(h.diagnose)
 	return h, nil
 }
 
+// compilers, by their cache folders, let the hosts of a process share compiled programs.
+var compilers sync.Map
+
+func compilerFor(cache string) *runtime.Compiler {
+	shared, _ := compilers.LoadOrStore(cache, runtime.NewCompiler(cache))
+	return shared.(*runtime.Compiler)
+}
+
 // Sessions returns the store of this user's sessions.
-func (h *Host) Sessions() session.Store {
-	return session.Store{Dir: filepath.Join(h.Places.Data, "sessions")}
+func (h *Host) Sessions() session.Store { return Sessions(h.Places) }
+
+// Sessions is [Host.Sessions] where there is no host.
+func Sessions(places config.Places) session.Store {
+	return session.Store{Dir: filepath.Join(places.Data, "sessions")}
 }
 
 func promptsIn(places config.Places) string { return filepath.Join(places.Data, "prompts") }
@@ -197,6 +214,8 @@ func (h *Host) openLog() (log *session.Log, err error) {
 	switch {
 	case h.options.NoSession || h.options.Mode == CLI:
 		return session.New(h.Places.Root), nil
+	case h.options.Named != "":
+		return h.Sessions().OpenOrCreate(h.options.Named, h.Places.Root)
 	case h.options.Continue:
 		id, err = h.Sessions().Latest(h.Places.Root)
 	case id == "":

@@ -36,25 +36,25 @@ type servers struct {
 type serverName struct{ extension, server string }
 
 type heldServer struct {
-	*mcp.Server
+	*mcp.Share
 	owner *extension
 }
 
-func (s *servers) connect(owner *extension, server string, config mcp.Config) *mcp.Server {
+func (s *servers) connect(owner *extension, server string, config mcp.Config) *mcp.Share {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	name := serverName{owner.name, server}
 	var vacated chan struct{}
 	if held := s.held[name]; held != nil && held.Serves(config) {
 		held.owner = owner
-		return held.Server
+		return held.Share
 	} else if held != nil {
 		vacated = s.release(name)
 	}
 	if s.held == nil {
 		s.held = map[serverName]*heldServer{}
 	}
-	fresh := mcp.Connect(config, vacated)
+	fresh := mcp.Join(config, vacated)
 	if s.held[name] = (&heldServer{fresh, owner}); s.closed {
 		s.release(name)
 	}
@@ -63,7 +63,7 @@ func (s *servers) connect(owner *extension, server string, config mcp.Config) *m
 
 // release closes a server, under the lock.
 func (s *servers) release(name serverName) (stopped chan struct{}) {
-	stopped = s.held[name].Close()
+	stopped = s.held[name].Leave()
 	delete(s.held, name)
 	s.closing.Go(func() { <-stopped })
 	return stopped
@@ -114,7 +114,7 @@ func connectServer(c call) any {
 		"reconnect": method(func(call) any { server.Reconnect(); return nil }),
 		"logout":    method(func(c call) any { c.check(server.Logout()); return nil }),
 		"close": method(func(c call) any {
-			c.host.servers.releaseIf(func(held *heldServer) bool { return held.Server == server })
+			c.host.servers.releaseIf(func(held *heldServer) bool { return held.Share == server })
 			return nil
 		}),
 		"settled": method(func(c call) any {

@@ -9,7 +9,6 @@ import (
 	"github.com/dop251/goja"
 
 	"glrs/core"
-	"glrs/core/debuglog"
 	"glrs/core/text"
 	"glrs/runtime"
 )
@@ -144,7 +143,7 @@ func (s *suite) owner(scope *runtime.Scope) *extension {
 // output, and the full screen leaves it to the debug log.
 func (s *suite) console(_ *runtime.Scope, level, logged string) {
 	if s.host.screen() != nil {
-		debuglog.Printf("%s", text.Clean(logged))
+		s.host.Debug.Printf("%s", text.Clean(logged))
 		return
 	}
 	problem := s.host.options.Mode != CLI || level == "error" || level == "warn"

@@ -102,9 +102,13 @@ func registerTool(c call) any {
 
 // mustBeName checks a name that goes into a request or a path.
 func (a arg) mustBeName() {
-	if name := a.str(); name == "" || len(name) > 64 || strings.ContainsFunc(name, notInName) {
+	if name := a.str(); !isName(name) {
 		a.mustBe(fmt.Sprintf("1 to 64 letters, digits, _ or - (it is %q)", name))
 	}
+}
+
+func isName(name string) bool {
+	return name != "" && len(name) <= 64 && !strings.ContainsFunc(name, notInName)
 }
 
 func notInName(r rune) bool {

@@ -94,9 +94,9 @@ func (h *Host) askTrust(ctx context.Context, title string, files []string) (gran
 		Title: title,
 		Body:  text.Lines(strings.Join(files, "\n"), text.Highlight),
 		Choices: []Choice{
-			{Value: "no", Label: "No, go on without them", Key: "n"},
-			{Value: "files", Label: "Yes, these files as they are now", Key: "y"},
-			{Value: "folder", Label: "Always, this folder and whatever it comes to hold", Key: "a"},
+			{Value: "no", Label: "No, go on without them", Key: "n", Effect: Denies},
+			{Value: "files", Label: "Yes, these files as they are now", Key: "y", Effect: Allows},
+			{Value: "folder", Label: "Always, this folder and whatever it comes to hold", Key: "a", Effect: AllowsAlways},
 		},
 	})
 	switch {

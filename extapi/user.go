@@ -40,6 +40,13 @@ type Question struct {
 	Initial string `json:"initial"`
 	// Secret hides the text as it is typed.
 	Secret bool `json:"secret"`
+	// CallID names the tool call that waits for the answer, if there is one.
+	CallID string `json:"callId"`
+}
+
+// Accepts reports whether a value that came from outside is an answer to the question.
+func (q Question) Accepts(value string) bool {
+	return len(q.Choices) == 0 || slices.ContainsFunc(q.Choices, func(choice Choice) bool { return choice.Value == value })
 }
 
 // A Choice is one answer that a question offers.
@@ -49,7 +56,20 @@ type Choice struct {
 	Description string `json:"description"`
 	// Key is a character that picks the choice at once.
 	Key string `json:"key"`
+	// Effect is set in a question that asks for permission.
+	Effect Effect `json:"effect"`
 }
+
+// An Effect says what a choice does to a request for permission.
+type Effect string
+
+// The effects. The lasting ones hold for more than this once.
+const (
+	Allows       Effect = "allow"
+	AllowsAlways Effect = "allow-always"
+	Denies       Effect = "deny"
+	DeniesAlways Effect = "deny-always"
+)
 
 // An Answer is the Value of the choice that the user made, or the text that they typed.
 type Answer struct{ Value string }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"github.com/dop251/goja"
@@ -13,8 +14,15 @@ import (
 
 // A Compiler turns source files into Modules. It runs no code and is safe from many goroutines.
 type Compiler struct {
-	cache bundle.Cache
-	shims sync.Map // name → *Module
+	cache  bundle.Cache
+	shims  sync.Map // name → *Module
+	latest sync.Map // entry → *latest
+}
+
+// latest is the newest Module of an entry, which is given out until the source changes.
+type latest struct {
+	sync.Mutex
+	*Module
 }
 
 // NewCompiler keeps its output in cacheDir, or nowhere if that is empty. An unwritable or damaged
@@ -51,9 +59,16 @@ func (c *Compiler) compile(request bundle.Request) (*Module, error) {
 	if request.Provided == nil {
 		request.Provided = publicModule
 	}
+	found, _ := c.latest.LoadOrStore(request.Entry, &latest{})
+	last := found.(*latest)
+	last.Lock()
+	defer last.Unlock()
 	built, err := c.cache.Build(request)
 	if err != nil {
 		return nil, compileError(err, request)
+	}
+	if last.Module != nil && last.Digest == built.Digest && slices.Equal(last.Inputs, built.Inputs) {
+		return last.Module, nil
 	}
 	m := &Module{Digest: built.Digest, Inputs: built.Inputs, chunks: map[string]compiledChunk{}}
 	for _, chunk := range built.Chunks {
@@ -66,6 +81,7 @@ func (c *Compiler) compile(request bundle.Request) (*Module, error) {
 	if err := m.prepare(bundle.EntryChunk); err != nil {
 		return nil, err
 	}
+	last.Module = m
 	return m, nil
 }
 

@@ -40,17 +40,24 @@ export async function askUser(g: Glrs, about: Case): Promise<Answer> {
     allow: about.onceOnly ? [] : entriesFor(subject, "allow"),
     deny: entriesFor(subject, "deny"),
   };
-  const lasting = (list: List, verb: string, [session, always]: string): Choice[] =>
-    kept[list].length === 0
+  const lasting = (list: List, verb: string, [session, always]: string): Choice[] => {
+    const effect = `${list}-always` as const;
+    return kept[list].length === 0
       ? []
       : [
-          { value: `${list}-session`, label: `${verb} for this conversation`, key: session },
-          { value: `${list}-always`, label: `${verb} always in this project`, key: always },
+          {
+            value: `${list}-session`,
+            label: `${verb} for this conversation`,
+            key: session,
+            effect,
+          },
+          { value: `${list}-always`, label: `${verb} always in this project`, key: always, effect },
         ];
+  };
   const choices: Choice[] = [
-    { value: "allow-once", label: "Allow once", key: "o" },
+    { value: "allow-once", label: "Allow once", key: "o", effect: "allow" },
     ...lasting("allow", "Allow", "sa"),
-    { value: "deny-once", label: "Deny once", key: "n" },
+    { value: "deny-once", label: "Deny once", key: "n", effect: "deny" },
     ...lasting("deny", "Deny", "cd"),
   ];
   const body = [...(await describeCase(g, about)), ...keeps(g, about, kept)];
@@ -59,6 +66,7 @@ export async function askUser(g: Glrs, about: Case): Promise<Answer> {
     body,
     choices,
     initial: "deny-once",
+    callId: about.call.id,
     signal,
   });
   const value = choices.find((choice) => choice.value === picked)?.value ?? "deny-once";
@@ -74,6 +82,7 @@ export async function overrules(g: Glrs, about: Case): Promise<boolean> {
   const typed = await g.ask({
     title: `Type "${CONSENT}" to run it once. Anything else stops the turn.`,
     body: [banner, ...(await describeCase(g, about))],
+    callId: about.call.id,
     signal: about.signal,
   });
   return typed === CONSENT;

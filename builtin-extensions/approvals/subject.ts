@@ -7,7 +7,7 @@ import { repository } from "./repository";
 import type { Hint, Hints } from "./settings";
 
 export type Call = Pick<GuardedCall, "name" | "input" | "access" | "meta"> &
-  Partial<Pick<GuardedCall, "context">>;
+  Partial<Pick<GuardedCall, "context" | "id">>;
 
 export interface Subject {
   tool: string;

@@ -91,6 +91,12 @@ func jobs() []job {
 			prepare: addCatalogue, run: modelPicker("--tui"), figures: []figure{toListed, toFound}},
 		{name: "picker-plain", title: "The same, at the plain prompt", only: []string{"glrs"},
 			prepare: addCatalogue, run: modelPicker("--no-tui"), figures: []figure{toListed, toFound}},
+		{name: "acp", title: "One turn over ACP, from the start", only: []string{"glrs"}, run: acpTurn, figures: []figure{wall, memory}},
+		{name: "ag-ui", title: "One turn over AG-UI, from the start", only: []string{"glrs"}, run: aguiTurn, figures: []figure{wall, memory}},
+		{name: "crowd", title: "200 AG-UI conversations at once", only: []string{"glrs"}, slow: true,
+			run: crowd("read", object{"path": "README.md"}), figures: []figure{wall, cpu, memory}},
+		{name: "crowd-shell", title: "The same, each with a confined command", only: []string{"glrs"}, slow: true,
+			run: crowd("bash", object{"command": "cat README.md"}), figures: []figure{wall, cpu, memory}},
 		{name: "size", title: "Installation", run: installedSize, figures: []figure{diskSize}},
 	}
 }

@@ -21,6 +21,8 @@ type invocation struct {
 
 	// command is the first bare word, if it comes before -p.
 	command string
+	// before are the arguments that stand before a subcommand.
+	before []string
 	// words are the prompt, or a subcommand's own arguments.
 	words []string
 	// flags are the ones that glrs does not know itself.
@@ -50,7 +52,7 @@ func isSession(command string) bool { return command == "" || command == "code" 
 // follows a subcommand is its own. Extensions' flags are not known before the
 // extensions load, so a line is read once without specs, and again with them.
 func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
-	inv := &invocation{}
+	inv, all := &invocation{}, args
 	own := pflag.NewFlagSet("glrs", pflag.ContinueOnError)
 	inv.define(own)
 
@@ -106,6 +108,7 @@ func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
 		case isSession(strings.ToLower(arg)):
 			inv.command = strings.ToLower(arg)
 		default:
+			inv.before = all[:len(all)-len(args)-1]
 			inv.command, inv.words, args = arg, args, nil
 		}
 	}

@@ -25,6 +25,8 @@ func commands(inv *invocation) *cobra.Command {
 	root.AddCommand(
 		&cobra.Command{Use: "code [message]", Short: "Open a session that can change the project (the default)", Run: listed},
 		&cobra.Command{Use: "chat [message]", Short: "Open a session that can only read", Run: listed},
+		acpCommand(inv),
+		apiCommand(inv),
 		doctorCommand(inv),
 		extCommand(inv),
 		trustCommand(inv),

@@ -44,7 +44,7 @@ func interactive(ctx context.Context, inv *invocation, args []string) error {
 			err = plain.Prompt(ctx, h, start)
 		default:
 			var outcome core.Outcome
-			stop := crash.Watch(h.Agent, nil, "")
+			stop := crash.Watch(h, nil, "")
 			if outcome, err = plain.Pipe(ctx, h, decodedStdin(), start); err == nil && outcome == core.Failed {
 				err = status(1)
 			}

@@ -41,14 +41,13 @@ func run(ctx context.Context, args []string) error {
 		return root.ExecuteContext(ctx)
 	}
 
-	before := args[:len(args)-len(inv.words)-1]
 	var sequel *[]string
 	err = withExtensions(ctx, inv, func(h *extapi.Host) error {
 		defer func() { sequel = h.Sequel() }()
-		return subcommand(ctx, root, h, inv, before)
+		return subcommand(ctx, root, h, inv)
 	})
 	if err == nil && sequel != nil {
-		return run(ctx, slices.Concat(before, *sequel))
+		return run(ctx, slices.Concat(inv.before, *sequel))
 	}
 	if errors.Is(err, errUnknownCommand) && slices.ContainsFunc(inv.words, isPrint) {
 		// The word was the start of a prompt.
@@ -151,7 +150,7 @@ func headless(ctx context.Context, inv *invocation, args []string) error {
 
 // answer runs the turn of a headless run, and gives it status 1 if that fails.
 func answer(ctx context.Context, h *extapi.Host, out *print.Run, in core.Input) error {
-	stop := crash.Watch(h.Agent, nil, "")
+	stop := crash.Watch(h, nil, "")
 	outcome, err := out.Run(ctx, in)
 	stop()
 	if err == nil && outcome != core.Done && h.ExitCode() == 0 {
@@ -163,15 +162,15 @@ func answer(ctx context.Context, h *extapi.Host, out *print.Run, in core.Input) 
 var errUnknownCommand = errors.New("unknown command")
 
 // subcommand runs one that an extension added. before are the arguments ahead of its name.
-func subcommand(ctx context.Context, root *cobra.Command, h *extapi.Host, inv *invocation, before []string) error {
+func subcommand(ctx context.Context, root *cobra.Command, h *extapi.Host, inv *invocation) error {
 	var known []string
 	for _, sub := range h.Subcommands() {
 		if strings.EqualFold(sub.Name, inv.command) {
 			if sub.Flags != nil {
-				return runWithFlags(ctx, h, sub, before, inv.words)
+				return runWithFlags(ctx, h, sub, inv.before, inv.words)
 			}
-			h.Headless = func(ctx context.Context, job extapi.Job) (int, error) { return runJob(ctx, before, job) }
-			again, err := reparse(append(slices.Clip(before), inv.command), h)
+			h.Headless = func(ctx context.Context, job extapi.Job) (int, error) { return runJob(ctx, inv.before, job) }
+			again, err := reparse(append(slices.Clip(inv.before), inv.command), h)
 			if err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-// Package debuglog keeps the latest diagnostics of the process in memory, for a bug report.
+// Package debuglog keeps the latest diagnostics of a conversation in memory, for a bug report.
 package debuglog
 
 import (
@@ -18,8 +18,9 @@ const (
 	maxMirror = 16 << 20
 )
 
-var ring struct {
-	sync.Mutex
+// A Ring holds the last 1000 lines. Its zero value is ready, and safe from any goroutine.
+type Ring struct {
+	mu    sync.Mutex
 	lines []string
 	// mirror, if set, ends with the same lines. It is mirrored bytes long.
 	mirror   *os.File
@@ -27,51 +28,51 @@ var ring struct {
 }
 
 // Printf adds each line of a message, under the present time.
-func Printf(format string, args ...any) {
+func (r *Ring) Printf(format string, args ...any) {
 	stamp := time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
-	ring.Lock()
-	defer ring.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		ring.lines = append(ring.lines[max(0, len(ring.lines)+1-maxLines):], fmt.Sprintf("[%s] %.*s", stamp, maxLine, line))
-		mirror(ring.lines[len(ring.lines)-1:])
+		r.lines = append(r.lines[max(0, len(r.lines)+1-maxLines):], fmt.Sprintf("[%s] %.*s", stamp, maxLine, line))
+		r.copyOut(r.lines[len(r.lines)-1:])
 	}
-	if ring.mirrored > maxMirror {
-		mirrorAfresh()
+	if r.mirrored > maxMirror {
+		r.mirrorAfresh()
 	}
 }
 
 // Mirror keeps the lines in f too, where they outlast a crash. Nil ends that.
-func Mirror(f *os.File) {
-	ring.Lock()
-	defer ring.Unlock()
-	ring.mirror = f
-	mirrorAfresh()
+func (r *Ring) Mirror(f *os.File) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.mirror = f
+	r.mirrorAfresh()
 }
 
-func mirror(lines []string) {
-	if ring.mirror != nil && len(lines) > 0 {
-		n, _ := ring.mirror.WriteAt([]byte(strings.Join(lines, "\n")+"\n"), ring.mirrored)
-		ring.mirrored += int64(n)
+func (r *Ring) copyOut(lines []string) {
+	if r.mirror != nil && len(lines) > 0 {
+		n, _ := r.mirror.WriteAt([]byte(strings.Join(lines, "\n")+"\n"), r.mirrored)
+		r.mirrored += int64(n)
 	}
 }
 
-func mirrorAfresh() {
-	ring.mirrored = 0
-	_ = ring.mirror.Truncate(0) // a nil file only gives an error
-	mirror(ring.lines)
+func (r *Ring) mirrorAfresh() {
+	r.mirrored = 0
+	_ = r.mirror.Truncate(0) // a nil file only gives an error
+	r.copyOut(r.lines)
 }
 
-// Lines returns the last 1000 lines, oldest first.
-func Lines() []string {
-	ring.Lock()
-	defer ring.Unlock()
-	return slices.Clone(ring.lines)
+// Lines returns the lines, oldest first.
+func (r *Ring) Lines() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.lines)
 }
 
 // Reset drops every line.
-func Reset() {
-	ring.Lock()
-	defer ring.Unlock()
-	ring.lines = nil
-	mirrorAfresh()
+func (r *Ring) Reset() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lines = nil
+	r.mirrorAfresh()
 }

@@ -3,7 +3,8 @@
 // [Connect] returns a [Server] at once and connects in the background. Its
 // [State] says how far that has come and which tools there are. A call to a
 // server that has gone away connects again first. [Server.Close] ends all the
-// processes that the server started.
+// processes that the server started. [Join] does the same with a connection that
+// the conversations of a process have in common.
 package mcp
 
 import (
@@ -66,9 +67,9 @@ type Server struct {
 	mu       sync.Mutex
 	state    State
 	session  *sdk.ClientSession
-	stale    bool          // the tools have changed, and are not listed yet
-	moved    chan struct{} // closed, and replaced, at each change
-	onChange func()
+	stale    bool              // the tools have changed, and are not listed yet
+	moved    chan struct{}     // closed, and replaced, at each change
+	shares   map[*Share]func() // and what each has called at a change
 	stop     context.CancelFunc
 	stopped  chan struct{}
 	closed   bool
@@ -79,7 +80,7 @@ type Server struct {
 func Connect(config Config, after chan struct{}) *Server {
 	s := &Server{
 		config: config, state: State{Tools: []Tool{}}, moved: make(chan struct{}),
-		stop: func() {}, stopped: after, progress: map[string]func(string){},
+		stop: func() {}, stopped: after, progress: map[string]func(string){}, shares: map[*Share]func(){},
 	}
 	if config.Command == "" {
 		s.remote = &remote{config: config}
@@ -100,14 +101,6 @@ func (s *Server) State() State {
 
 // Log returns the end of what the server's process printed beside its messages.
 func (s *Server) Log() string { return s.log.String() }
-
-// Watch has onChange called after each change of state, in place of any earlier
-// function. It must neither wait nor use the server.
-func (s *Server) Watch(onChange func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.onChange = onChange
-}
 
 // Settled waits until the server is no longer connecting or listing its tools.
 func (s *Server) Settled(ctx context.Context) error {
@@ -157,7 +150,7 @@ func (s *Server) restart() {
 func (s *Server) Close() (stopped chan struct{}) {
 	s.change(context.Background(), func() {
 		s.stop()
-		s.closed, s.onChange, stopped = true, nil, s.stopped
+		s.closed, stopped = true, s.stopped
 		s.fail(errors.New("the connection was closed"))
 	})
 	return stopped
@@ -179,8 +172,10 @@ func (s *Server) change(ctx context.Context, f func()) {
 	}
 	before := s.state
 	f()
-	if s.onChange != nil && !reflect.DeepEqual(before, s.state) {
-		s.onChange()
+	if !reflect.DeepEqual(before, s.state) {
+		for _, onChange := range s.shares {
+			onChange()
+		}
 	}
 	close(s.moved)
 	s.moved = make(chan struct{})

@@ -47,8 +47,20 @@ func (s Store) find(id string) (log, original string, err error) {
 }
 
 // Create returns a new, empty log for the project at root.
-func (s Store) Create(root string) *Log {
-	l := New(root)
+func (s Store) Create(root string) *Log { return s.keep(New(root)) }
+
+// OpenOrCreate returns the session with an id, which is empty if none was stored.
+func (s Store) OpenOrCreate(id, root string) (*Log, error) {
+	l, err := s.Open(id)
+	if !errors.Is(err, ErrNotFound) || filepath.Base(id) != id {
+		return l, err
+	}
+	l = New(root)
+	l.ID = id
+	return s.keep(l), nil
+}
+
+func (s Store) keep(l *Log) *Log {
 	l.file = &file{path: filepath.Join(s.Dir, l.ID+suffix), opening: encode(l.Header)}
 	return l
 }

@@ -5,11 +5,11 @@ package crash
 import (
 	"os"
 
-	"glrs/core"
+	"glrs/extapi"
 )
 
 // Watched is false here: only a panic in the screen's own goroutines restores the terminal.
 const Watched = false
 
 // Watch does nothing here.
-func Watch(*core.Agent, *os.File, string) (stop func()) { return func() {} }
+func Watch(*extapi.Host, *os.File, string) (stop func()) { return func() {} }

@@ -14,7 +14,7 @@ import (
 	"syscall"
 
 	"glrs/core"
-	"glrs/core/debuglog"
+	"glrs/extapi"
 )
 
 // Watched says that a panic is best left to end the process.
@@ -26,7 +26,7 @@ var watcher string
 // Watch stands by until stop is called, which must not be deferred: a panic
 // would call it too. With raw, it takes the terminal out of raw mode and writes
 // modes to it. If it cannot start, a crash is only printed.
-func Watch(agent *core.Agent, raw *os.File, modes string) (stop func()) {
+func Watch(h *extapi.Host, raw *os.File, modes string) (stop func()) {
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
 		return func() {}
@@ -52,10 +52,10 @@ func Watch(agent *core.Agent, raw *os.File, modes string) (stop func()) {
 		return func() {}
 	}
 	_ = debug.SetCrashOutput(report, debug.CrashOptions{})
-	debuglog.Mirror(log)
+	h.Debug.Mirror(log)
 	name := func(id string) { _, _ = session.WriteAt([]byte(id+"\n"), 0) }
-	name(agent.Log().ID)
-	unsubscribe := agent.Subscribe(func(e core.Event) {
+	name(h.Agent.Log().ID)
+	unsubscribe := h.Agent.Subscribe(func(e core.Event) {
 		if switched, ok := e.(core.Switched); ok {
 			name(switched.ID)
 		}
@@ -65,7 +65,7 @@ func Watch(agent *core.Agent, raw *os.File, modes string) (stop func()) {
 		_ = shell.Wait()
 		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
 		unsubscribe()
-		debuglog.Mirror(nil)
+		h.Debug.Mirror(nil)
 		_, _ = session.Close(), log.Close()
 	}
 }

@@ -67,7 +67,7 @@ func Prompt(ctx context.Context, h *extapi.Host, begin Begin) error {
 	}
 	defer func() { p.restore() }()
 	defer p.console.show(row{})
-	stop := crash.Watch(h.Agent, os.Stderr, p.escape(ansi.ResetModeBracketedPaste))
+	stop := crash.Watch(h, os.Stderr, p.escape(ansi.ResetModeBracketedPaste))
 	err := p.run(ctx, begin)
 	stop()
 	return err

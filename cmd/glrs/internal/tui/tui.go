@@ -81,7 +81,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	}()
 	context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })
 
-	restored := crash.Watch(host.Agent, os.Stdout, resetModes())
+	restored := crash.Watch(host, os.Stdout, resetModes())
 	_, err := program.Run()
 	restored()
 	if reason := refused.Load(); reason != nil {

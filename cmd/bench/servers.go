@@ -1,0 +1,167 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"glrs/core/model/scripted"
+)
+
+type object = map[string]any
+
+// A service is a glrs that serves a protocol.
+type service struct {
+	*exec.Cmd
+	in      io.WriteCloser
+	out     io.Reader
+	started time.Time
+}
+
+func (t *trial) serve(ctx context.Context, args ...string) (*service, error) {
+	line := t.commandLine(args)
+	s := &service{Cmd: t.command(ctx, line[0], line[1:]...), started: time.Now()}
+	var failures [2]error
+	s.in, failures[0] = s.StdinPipe()
+	s.out, failures[1] = s.StdoutPipe()
+	return s, errors.Join(failures[0], failures[1], s.Start())
+}
+
+// figures are those from the start until now.
+func (s *service) figures() figures {
+	took, used := time.Since(s.started), treeUsage(s.Process.Pid)
+	return figures{wall: ms(took), cpu: ms(used.CPU), memory: mib(used.Memory)}
+}
+
+func (s *service) stop() {
+	_ = s.Process.Signal(os.Interrupt)
+	_ = s.Wait()
+}
+
+func acpTurn(ctx context.Context, t *trial) (figures, error) {
+	t.server.Add(scripted.Reply{Text: lastWord})
+	s, err := t.serve(ctx, "acp")
+	if err != nil {
+		return nil, err
+	}
+	defer s.stop()
+	var heard bytes.Buffer
+	var answer struct{ Result *struct{ SessionID string } }
+	decoder := json.NewDecoder(io.TeeReader(s.out, &heard))
+	call := func(method string, params object) {
+		if err == nil {
+			err = json.NewEncoder(s.in).Encode(object{"jsonrpc": "2.0", "id": method, "method": method, "params": params})
+		}
+		for answer.Result = nil; err == nil && answer.Result == nil && !bytes.Contains(heard.Bytes(), []byte(`"error"`)); {
+			err = decoder.Decode(&answer)
+		}
+	}
+	call("initialize", object{"protocolVersion": 1})
+	if call("session/new", object{"cwd": t.repo, "mcpServers": []any{}}); answer.Result != nil {
+		call("session/prompt", object{"sessionId": answer.Result.SessionID, "prompt": []object{{"type": "text", "text": "Hello"}}})
+	}
+	if err == nil && !strings.Contains(heard.String(), lastWord) {
+		err = fmt.Errorf("it did not send the answer, but: %.500s", &heard)
+	}
+	return s.figures(), err
+}
+
+// serveWeb starts the AG-UI server, and returns a way to run a thread until it has sent a text.
+func (t *trial) serveWeb(ctx context.Context) (s *service, run func(body object, want string) error, err error) {
+	if s, err = t.serve(ctx, "api", "ag-ui", "--port", "0"); err != nil {
+		return nil, nil, err
+	}
+	var url, token string
+	if _, err := fmt.Fscanf(s.out, "Serving AG-UI at %s\nBearer token: %s\n", &url, &token); err != nil {
+		s.stop()
+		return nil, nil, fmt.Errorf("it did not start: %w", err)
+	}
+	return s, func(body object, want string) error {
+		encoded, _ := json.Marshal(body)
+		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(encoded))
+		req.Header.Set("Authorization", "Bearer "+token)
+		res, err := http.DefaultClient.Do(req)
+		if err != nil {
+			return err
+		}
+		defer res.Body.Close()
+		got, err := io.ReadAll(res.Body)
+		if err == nil && (!bytes.Contains(got, []byte(want)) || !bytes.Contains(got, []byte("RUN_FINISHED"))) {
+			err = fmt.Errorf("it did not send %s, but: %s", want, got[max(0, len(got)-500):])
+		}
+		return err
+	}, nil
+}
+
+func aguiTurn(ctx context.Context, t *trial) (figures, error) {
+	t.server.Add(scripted.Reply{Text: lastWord})
+	s, run, err := t.serveWeb(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.stop()
+	err = run(object{"messages": []object{{"role": "user", "content": "Hello"}}}, lastWord)
+	return s.figures(), err
+}
+
+// crowd has 200 threads each call a tool and then wait for their client, so
+// that all are in the middle of a turn at once, and then stream an answer.
+func crowd(tool string, input object) func(context.Context, *trial) (figures, error) {
+	return func(ctx context.Context, t *trial) (figures, error) {
+		const threads = 200
+		name := func(n int) string { return fmt.Sprintf("Visitor%03d", n) }
+		for n := range threads {
+			t.server.Add(
+				scripted.Reply{Match: name(n), Calls: []scripted.Call{{Name: tool, Input: input}, {ID: new("pick"), Name: "pick"}}},
+				scripted.Reply{Match: name(n), Text: name(n) + markdown(4000), Chunk: 20})
+		}
+		s, run, err := t.serveWeb(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer s.stop()
+		everyone := func(step func(n int, body object) error) (figures, error) {
+			var running sync.WaitGroup
+			failures := make([]error, threads)
+			for n := range threads {
+				body := object{
+					"threadId": fmt.Sprint(name(n), s.started), "tools": []object{{"name": "pick"}},
+					"messages": []object{{"role": "user", "content": name(n)}},
+				}
+				running.Go(func() { failures[n] = step(n, body) })
+			}
+			running.Wait()
+			return s.figures(), cmp.Or(failures...)
+		}
+		waiting, err := everyone(func(_ int, body object) error { return run(body, "# A project") })
+		if err != nil {
+			return nil, err
+		}
+		done, err := everyone(func(n int, body object) error {
+			body["messages"] = append(body["messages"].([]object), object{"role": "tool", "toolCallId": "pick", "content": name(n)})
+			return run(body, name(n))
+		})
+		for _, request := range t.server.Requests() {
+			if body := string(request.Body()); strings.Contains(body, "Visitor") {
+				own := body[strings.Index(body, "Visitor"):][:len(name(0))]
+				if strings.Count(body, "Visitor") != strings.Count(body, own) {
+					return nil, errors.New("a request has the words of two threads")
+				}
+			}
+		}
+		done[memory] = max(done[memory], waiting[memory])
+		return done, err
+	}
+}
