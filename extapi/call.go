@@ -145,7 +145,7 @@ func (u *use) admit(ctx context.Context) error {
 	}
 	var given *goja.Object
 	err := u.consult(ctx, toolCall, func() any {
-		given = u.payload(fields{}).(*goja.Object)
+		given = u.payload(fields{})
 		return given
 	}, func(result arg) bool {
 		u.input = result.left("input", given.Get("input")).object().Value
@@ -177,7 +177,7 @@ func (u *use) admit(ctx context.Context) error {
 }
 
 // payload adds the tool's name and the live input to an event.
-func (u *use) payload(about fields) goja.Value {
+func (u *use) payload(about fields) *goja.Object {
 	about["id"], about["name"] = u.id, u.tool.Name
 	payload := u.rt.Value(u.by.sign(about)).(*goja.Object)
 	_ = payload.Set("input", u.input)
@@ -264,19 +264,28 @@ func (u *use) review(ctx context.Context, result *core.Result, took time.Duratio
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })()
 
 	reviewed := *result
+	var given *goja.Object
 	err := u.consult(patience, toolEnd, func() any {
-		return u.payload(fields{
+		given = u.payload(fields{
 			"ok": !reviewed.Failed, "result": reviewed.Text,
 			"detail": Detail(u.inputJSON()), "elapsedMs": took.Milliseconds(),
 		})
+		return given
 	}, func(answer arg) bool {
-		if answer.isString() {
-			if !strings.HasPrefix(answer.str(), reviewed.Text) {
-				// What was taken out of the text must not live on in the renderer's data.
-				reviewed.Data = nil
-			}
-			reviewed.Text = answer.str()
+		if !answer.isString() {
+			answer = answer.left("result", given.Get("result"))
 		}
+		if !answer.isString() || answer.StrictEquals(u.rt.Value(reviewed.Text)) {
+			return false
+		}
+		if !strings.HasPrefix(answer.str(), reviewed.Text) {
+			// What was taken out of the text must not live on in the renderer's data.
+			reviewed.Data = nil
+			if ext := answer.call.extension; !ext.redacted.Swap(true) {
+				ext.markGuard()
+			}
+		}
+		reviewed.Text = answer.str()
 		return false
 	})
 	if err != nil {

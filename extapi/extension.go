@@ -28,6 +28,8 @@ type extension struct {
 	ready, started, leaving atomic.Bool
 	// lingers lets its running code finish when it is unloaded.
 	lingers atomic.Bool
+	// redacted is set once it has taken something out of a tool's result.
+	redacted atomic.Bool
 	// serving counts its callbacks that the host is waiting for, other than commands.
 	serving atomic.Int32
 
@@ -102,6 +104,9 @@ func (e *extension) close() {
 
 // blame names the extension in an error of its making.
 func (e *extension) blame(what string, err error) error {
+	if errors.Is(err, runtime.ErrStopped) && e.ready.Load() {
+		return err // another one did not yield
+	}
 	return fmt.Errorf("[extension %s] %s: %w", e.name, what, err)
 }
 

@@ -49,12 +49,13 @@ func (s *suite) accountForGuards(absent []*candidate) {
 	}
 }
 
-// addGuard registers a guard, or a handler that can block calls.
-func (c call) addGuard(to *registry[callback], guard callback) {
-	to.add(c.extension, guard)
+// addGuard registers a guard, a filter, or a handler that can block calls.
+func (c call) addGuard(to *registry[callback], guard callback) (remove func()) {
+	remove = to.add(c.extension, guard)
 	if c.ready.Load() && !c.leaving.Load() {
 		c.markGuard()
 	}
+	return remove
 }
 
 // guards reports whether the extension can block tool calls.
@@ -62,15 +63,19 @@ func (e *extension) guards() bool {
 	return e.suite.guards.count(e)+e.suite.handlers[toolCall].count(e) > 0
 }
 
-// markGuard records whether the extension guards, for a run in which it fails to load.
+// markGuard records whether the extension guards or filters tools, for a run in
+// which it fails to load. Most tool_end handlers only watch, so one counts from
+// the time that it first takes something out of a result.
 func (e *extension) markGuard() {
 	if e.firstParty() {
 		return
 	}
-	guards := e.guards()
 	mark := e.host.guardMark(e.source)
+	marked := isFile(mark)
+	guards := e.guards() || e.suite.filters.count(e) > 0 ||
+		(marked || e.redacted.Load()) && e.suite.handlers[toolEnd].count(e) > 0
 	var err error
-	switch marked := isFile(mark); {
+	switch {
 	case marked && !guards:
 		err = os.Remove(mark)
 	case guards && !marked:

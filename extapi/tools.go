@@ -27,7 +27,7 @@ func toolMembers() group {
 			return offered
 		}),
 		"filterTools": method(func(c call) any {
-			return c.handle("lift", c.suite.filters.add(c.extension, c.arg(0, "keep").function()))
+			return c.handle("lift", c.addGuard(&c.suite.filters, c.arg(0, "keep").function()))
 		}),
 		"guard": method(func(c call) any {
 			c.addGuard(&c.suite.guards, c.arg(0, "guard").function())
