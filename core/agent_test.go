@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"glrs/core/model"
+	_ "glrs/core/seeded"
 	"glrs/core/session"
 )
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"glrs/cmd/glrs/internal/print"
+	_ "glrs/core/seeded"
 	"glrs/extapi"
 )
 
@@ -212,7 +212,6 @@ var compositions = []string{
 }
 
 func TestComposingNeverRunsUnasked(t *testing.T) {
-	_ = flag.Set("rapid.seed", "1")
 	allowed := []string{"ls", "ls -l", "echo hi", "git status", "make test"}
 	allow := entries("allow", "exact ls", "glob ls *", "glob echo *", "regexp ^git status", "exact make test", "glob timeout *", "glob find *")
 	for _, mode := range []string{"manual", "assisted"} {

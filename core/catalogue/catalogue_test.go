@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	_ "glrs/core/seeded"
 )
 
 // serve answers each path, followed by the request's body if it has one, with a text.

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	_ "glrs/core/seeded"
 )
 
 // merged reads a user's config and a trusted project's.

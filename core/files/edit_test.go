@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "glrs/core/seeded"
 )
 
 // project makes a folder of files, enters it, and keeps git from the user's settings.

@@ -3,18 +3,12 @@
 package files
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "glrs/core/seeded"
 )
 
 func TestSchemasAreRepaired(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"glrs/core/model"
 	"glrs/core/model/scripted"
+	_ "glrs/core/seeded"
 )
 
 const done = "data: [DONE]"

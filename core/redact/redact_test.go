@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "glrs/core/seeded"
 )
 
 func TestText(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"glrs/core/model"
+	_ "glrs/core/seeded"
 )
 
 // conversation spells out what a rewind must bring back.

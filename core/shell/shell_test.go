@@ -4,7 +4,6 @@ package shell
 
 import (
 	"context"
-	"flag"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,12 +14,9 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	m.Run()
-}
+	_ "glrs/core/seeded"
+)
 
 func run(t *testing.T, c Command) Result {
 	t.Helper()

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	_ "glrs/core/seeded"
 )
 
 func newStore(t *testing.T) Store {

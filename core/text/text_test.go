@@ -6,6 +6,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
+
+	_ "glrs/core/seeded"
 )
 
 func TestControlCharacters(t *testing.T) {

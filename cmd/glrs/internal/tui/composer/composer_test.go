@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"glrs/cmd/glrs/internal/ptytest"
+	_ "glrs/core/seeded"
 )
 
 func press(c *Composer, keys string) {

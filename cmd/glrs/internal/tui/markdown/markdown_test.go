@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"glrs/cmd/glrs/internal/tui/theme"
+	_ "glrs/core/seeded"
 )
 
 func draw(th *theme.Theme, source string, width int) string {

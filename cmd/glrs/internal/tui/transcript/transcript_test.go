@@ -12,6 +12,7 @@ import (
 	"glrs/cmd/glrs/internal/tui/theme"
 	"glrs/core"
 	"glrs/core/model"
+	_ "glrs/core/seeded"
 	"glrs/core/session"
 )
 
