@@ -119,7 +119,7 @@ func TestAFailedWritePutsBackTheFilesBeforeIt(t *testing.T) {
 	var drafts []*draft
 	for _, name := range []string{"first", "second"} {
 		must(t, Write(root.Abs(name), []byte("\uFEFFold\r\n"), 0o700))
-		d, err := root.openDraft(name)
+		d, err := root.openDraft(t.Context(), name)
 		must(t, err)
 		d.after, drafts = []byte("new"), append(drafts, d)
 	}
