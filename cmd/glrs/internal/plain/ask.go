@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"glrs/core/text"
 	"glrs/extapi"
@@ -21,11 +22,13 @@ type question struct {
 	all       []extapi.Choice
 	editor    *editor
 	withdrawn <-chan struct{}
-	reply     chan *extapi.Answer
+	// alone fires when a hot key has had no key after it.
+	alone <-chan time.Time
+	reply chan *extapi.Answer
 }
 
 func newQuestion(ctx context.Context, asked extapi.Question) *question {
-	q := &question{asked, asked.Choices, newEditor("? ", nil), ctx.Done(), make(chan *extapi.Answer, 1)}
+	q := &question{Question: asked, all: asked.Choices, editor: newEditor("? ", nil), withdrawn: ctx.Done(), reply: make(chan *extapi.Answer, 1)}
 	q.editor.secret = asked.Secret
 	if len(asked.Choices) == 0 {
 		q.editor.insert(asked.Initial)
@@ -79,7 +82,7 @@ func (q *question) keyOf(choice int) string {
 	return strconv.Itoa(choice + 1)
 }
 
-// hot returns the choice that a key picks at once, or nil.
+// hot returns the choice that a key picks without Enter, or nil.
 func (q *question) hot(typed string) *extapi.Choice {
 	if typed == "" || q.editor.line != "" {
 		return nil

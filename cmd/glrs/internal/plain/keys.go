@@ -8,6 +8,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"glrs/cmd/glrs/internal/terminal"
 	"glrs/core/text"
 	"glrs/extapi"
 )
@@ -113,10 +114,14 @@ func (p *prompt) reply(key uv.Event) {
 		p.unspelt = rest
 		return
 	}
+	q.alone = nil
 	if choice := q.hot(typed); choice != nil {
 		p.unspelt, p.hotAt = map[string]string{"y": "es", "n": "o"}[typed], time.Now()
-		p.answer(&extapi.Answer{Value: choice.Value}, choice.Label)
-		return
+		if p.unspelt != "" || !p.busy.Load() {
+			p.choose(choice)
+			return
+		}
+		q.alone = time.After(terminal.HotKeyPause)
 	}
 	switch shown := q.editor.row(); {
 	case name == "esc", name == "ctrl+d" && q.editor.line == "":
@@ -126,7 +131,7 @@ func (p *prompt) reply(key uv.Event) {
 	case len(q.Choices) == 0:
 		p.answer(&extapi.Answer{Value: q.editor.line}, shown.before+shown.after)
 	case q.named() != nil:
-		p.answer(&extapi.Answer{Value: q.named().Value}, q.named().Label)
+		p.choose(q.named())
 	case len(q.all) > maxChoices && q.search():
 		q.editor = newEditor(shown.sign, nil)
 		p.console.print(q.String())
@@ -134,6 +139,10 @@ func (p *prompt) reply(key uv.Event) {
 		q.editor = newEditor(shown.sign, nil)
 		p.console.print("Give what stands in brackets before a choice, or press Esc for none.\n")
 	}
+}
+
+func (p *prompt) choose(choice *extapi.Choice) {
+	p.answer(&extapi.Answer{Value: choice.Value}, choice.Label)
 }
 
 // answer closes the question, and leaves a line that says how.

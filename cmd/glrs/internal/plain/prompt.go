@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
+	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
@@ -146,9 +147,10 @@ func (p *prompt) next(ctx context.Context, keys <-chan uv.Event) error {
 		p.draft.insert(*offered)
 	}
 	var withdrawn <-chan struct{}
+	var alone <-chan time.Time
 	switch {
 	case p.question != nil:
-		withdrawn = p.question.withdrawn
+		withdrawn, alone = p.question.withdrawn, p.question.alone
 		p.console.show(p.question.editor.row())
 	case p.working() || p.host.Leaving().Err() != nil:
 		p.console.show(row{})
@@ -167,6 +169,8 @@ func (p *prompt) next(ctx context.Context, keys <-chan uv.Event) error {
 	case p.question = <-p.asks:
 		p.console.show(row{})
 		p.console.print(p.question.String())
+	case <-alone:
+		p.choose(p.question.named())
 	case <-withdrawn:
 		p.answer(nil, "(withdrawn)")
 	case then := <-p.finished:

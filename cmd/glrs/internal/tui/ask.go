@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"glrs/cmd/glrs/internal/terminal"
 	"glrs/cmd/glrs/internal/tui/menu"
 	"glrs/cmd/glrs/internal/tui/theme"
 	"glrs/core/text"
@@ -23,6 +24,8 @@ const (
 type question struct {
 	picker *menu.Picker
 	reply  chan *extapi.Answer
+	// held is a hot key that answers unless another letter follows it.
+	held *tea.KeyPressMsg
 }
 
 // questions are put one at a time, oldest first.
@@ -66,6 +69,34 @@ func (m *model) ask(q *question) tea.Cmd {
 		return m.alert("A question is waiting")
 	}
 	return nil
+}
+
+// offer gives a key to a question, and reports whether it took it. A turn's
+// questions come unbidden, so a letter may be the start of a message instead.
+func (m *model) offer(q *question, key tea.KeyPressMsg) (cmd tea.Cmd, taken bool) {
+	held := q.held
+	q.held = nil
+	_, hot := q.picker.Hot(key.Text)
+	switch {
+	case held != nil && key.Keystroke() == "enter":
+		m.answer(q, *held)
+	case key.Text == "" || q.picker.TakesText() || !m.status.Busy:
+		m.answer(q, key)
+	case held != nil:
+		m.composer.Insert(held.Text)
+		return nil, false
+	case !hot:
+		return nil, false
+	default:
+		q.held = &key
+		cmd = after(terminal.HotKeyPause, func(m *model) tea.Cmd {
+			if q.held == &key && q == m.questions.current() {
+				m.answer(q, key)
+			}
+			return nil
+		})
+	}
+	return cmd, true
 }
 
 func (m *model) answer(q *question, key tea.KeyPressMsg) {

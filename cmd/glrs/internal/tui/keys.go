@@ -59,8 +59,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.Suspend
 	}
 	if q := m.questions.armed(); q != nil {
-		m.answer(q, key)
-		return nil
+		if cmd, taken := m.offer(q, key); taken {
+			return cmd
+		}
 	}
 	m.questions.typed()
 	if mount := m.focused(); mount != nil {

@@ -164,7 +164,7 @@ func (s *Screen) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer
 	for i, c := range asked.Choices {
 		choices[i] = menu.Item{Name: c.Label, Description: c.Description, Key: c.Key, Value: c.Value}
 	}
-	q := &question{menu.NewPicker(asked.Title, asked.Body, choices, asked.Initial, asked.Secret), make(chan *extapi.Answer, 1)}
+	q := &question{picker: menu.NewPicker(asked.Title, asked.Body, choices, asked.Initial, asked.Secret), reply: make(chan *extapi.Answer, 1)}
 	s.change(func(m *model) tea.Cmd { return m.ask(q) })
 	select {
 	case answer := <-q.reply:

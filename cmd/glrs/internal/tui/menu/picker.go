@@ -63,10 +63,18 @@ func (p *Picker) Press(key tea.KeyPressMsg) (answer string, answered bool) {
 	case "pgdown":
 		p.Scroll(p.page)
 	default:
-		if i := slices.IndexFunc(p.choices, func(c Item) bool { return c.Key != "" && c.Key == key.Text }); i >= 0 {
-			return p.choices[i].Value, true
+		if answer, hot := p.Hot(key.Text); hot {
+			return answer, true
 		}
 		p.edit(func() { p.input.Press(key) })
+	}
+	return "", false
+}
+
+// Hot returns the answer of the choice whose key is typed.
+func (p *Picker) Hot(typed string) (answer string, hot bool) {
+	if i := slices.IndexFunc(p.choices, func(c Item) bool { return c.Key != "" && c.Key == typed }); i >= 0 {
+		return p.choices[i].Value, true
 	}
 	return "", false
 }
@@ -80,14 +88,14 @@ func (p *Picker) Scroll(rows int) { p.scroll += rows }
 // Scrolls reports whether the body was too long for the last view.
 func (p *Picker) Scrolls() bool { return len(p.rows) > p.page }
 
-// takesText is false where choices have hot keys, so that no stray letter changes what Enter picks.
-func (p *Picker) takesText() bool {
+// TakesText is false where choices have hot keys, so that no stray letter changes what Enter picks.
+func (p *Picker) TakesText() bool {
 	return !slices.ContainsFunc(p.choices, func(c Item) bool { return c.Key != "" })
 }
 
 func (p *Picker) edit(change func()) {
 	before := p.input.Text()
-	if p.takesText() {
+	if p.TakesText() {
 		change()
 	}
 	if p.input.Text() != before {
@@ -158,7 +166,7 @@ func (p *Picker) hint() string {
 	switch {
 	case len(p.choices) == 0:
 		return "enter answers · esc cancels"
-	case p.takesText():
+	case p.TakesText():
 		return "↑↓ move · type to filter · enter picks · esc cancels"
 	}
 	return "↑↓ move · enter or its key picks · esc cancels"
