@@ -2,7 +2,9 @@ package files
 
 import (
 	"context"
+	"errors"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +15,7 @@ import (
 // Excluded returns the absolute paths that globs stand for now, read as in
 // [Scope.Exclude]. One that applies anywhere is looked for below the root only.
 func (r Root) Excluded(ctx context.Context, globs []string) ([]string, error) {
-	var paths []string
+	var paths, loose []string
 	for _, glob := range globs {
 		// To name the folder spares listing all that is in it.
 		glob = strings.TrimSuffix(glob, "/")
@@ -22,19 +24,22 @@ func (r Root) Excluded(ctx context.Context, globs []string) ([]string, error) {
 		} else if whole && folder != "" {
 			glob = "./" + folder
 		}
+		if anywhere(glob) {
+			loose = append(loose, glob)
+			continue
+		}
 		exclude, err := r.exclusions([]string{glob})
 		if err != nil {
 			return nil, err
 		}
-		start, depth := string(r), -1
-		if !anywhere(glob) {
-			fixed, rest := doublestar.SplitPattern(glob + "/")
-			if start, err = r.expand(fixed); err != nil {
-				return nil, err
-			}
-			if !strings.Contains(rest, "**") {
-				depth = strings.Count(rest, "/")
-			}
+		fixed, rest := doublestar.SplitPattern(glob + "/")
+		start, err := r.expand(fixed)
+		if err != nil {
+			return nil, err
+		}
+		depth := -1
+		if !strings.Contains(rest, "**") {
+			depth = strings.Count(rest, "/")
 		}
 		if start, err = Resolve(start); err != nil {
 			continue
@@ -61,6 +66,26 @@ func (r Root) Excluded(ctx context.Context, globs []string) ([]string, error) {
 			return nil, err
 		}
 	}
+	below, err := r.excludedBelow(ctx, loose)
+	paths = append(paths, below...)
 	slices.Sort(paths)
-	return slices.Compact(paths), nil
+	return slices.Compact(paths), err
+}
+
+// excludedBelow looks for all the globs in one walk of the root. A folder that
+// cannot be listed may hold a match, and so counts as one.
+func (r Root) excludedBelow(ctx context.Context, globs []string) ([]string, error) {
+	if len(globs) == 0 {
+		return nil, nil
+	}
+	w, err := r.newWalk(ctx, Scope{Dotfiles: true, Ignored: true, Exclude: globs})
+	if errors.Is(err, errExcluded) {
+		return []string{string(r)}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	w.survey = &survey{room: math.MaxInt}
+	w.visit(ctx, w.place, nil, new([]node))
+	w.running.Wait()
+	return w.survey.passed, ctx.Err()
 }

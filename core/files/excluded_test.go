@@ -11,7 +11,7 @@ func TestExcluded(t *testing.T) {
 	home, _ := Resolve(t.TempDir())
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
-	for _, name := range strings.Fields("notes/a.pem p/.env p/app/.ENV p/app/a.pem p/app/deep/b.pem p/keys/k p/app/keys/k") {
+	for _, name := range strings.Fields("notes/a.pem p/.env p/app/.ENV p/app/a.pem p/app/deep/b.pem p/keys/k p/app/keys/k p/cafe\u0301") {
 		if err := Write(filepath.Join(home, name), nil, 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -19,7 +19,7 @@ func TestExcluded(t *testing.T) {
 	for glob, want := range map[string]string{
 		".env": "p/.env p/app/.ENV", "**/*.pem": "p/app/a.pem p/app/deep/b.pem", "app/*.pem": "p/app/a.pem",
 		"keys/**": "p/keys", "**/keys/**": "p/app/keys p/keys", "keys/": "p/app/keys p/keys", "app/**/b.*": "p/app/deep/b.pem",
-		"~/notes": "notes", "~/*/a.pem": "notes/a.pem", "~/notes/**": "notes", "none/*": "",
+		"~/notes": "notes", "~/*/a.pem": "notes/a.pem", "~/notes/**": "notes", "none/*": "", "café": "p/cafe\u0301",
 	} {
 		paths, err := Root(filepath.Join(home, "p")).Excluded(t.Context(), []string{glob})
 		for i, path := range paths {

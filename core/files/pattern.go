@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A pattern is a glob over slash-separated paths. One without a slash is
@@ -62,6 +63,9 @@ func checkGlob(glob string) error {
 // exclusions are patterns over absolute paths. They ignore case, as many file systems do.
 type exclusions []pattern
 
+// fold makes names equal that differ only in case, or in how their accents are encoded.
+func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
 // exclusions reads the globs of [Scope.Exclude]. Each also covers the place
 // that its fixed part leads to through symbolic links.
 func (r Root) exclusions(globs []string) (exclusions, error) {
@@ -72,7 +76,7 @@ func (r Root) exclusions(globs []string) (exclusions, error) {
 		}
 		glob = strings.TrimSuffix(glob, "/")
 		if anywhere(glob) {
-			all = append(all, newPattern(strings.ToLower(glob)))
+			all = append(all, newPattern(fold(glob)))
 			continue
 		}
 		fixed, rest := doublestar.SplitPattern(glob + "/")
@@ -85,7 +89,7 @@ func (r Root) exclusions(globs []string) (exclusions, error) {
 			places = append(places, resolved)
 		}
 		for _, place := range places {
-			all = append(all, newPattern(strings.ToLower(path.Join(quoteGlob(filepath.ToSlash(place)), rest))))
+			all = append(all, newPattern(fold(path.Join(quoteGlob(filepath.ToSlash(place)), rest))))
 		}
 	}
 	return all, nil
@@ -111,7 +115,7 @@ func quoteGlob(text string) string {
 
 func (e exclusions) match(path, name string) bool {
 	if len(e) > 0 {
-		path, name = strings.ToLower(path), strings.ToLower(name)
+		path, name = fold(path), fold(name)
 	}
 	for i := range e {
 		if e[i].match(path, name) {

@@ -49,6 +49,8 @@ func (r Root) List(ctx context.Context, scope Scope) ([]string, error) {
 	return w.list(ctx)
 }
 
+var errExcluded = errors.New("it is excluded from searches")
+
 // A walk is one pass over a scope.
 type walk struct {
 	Scope
@@ -92,7 +94,7 @@ func (r Root) newWalk(ctx context.Context, scope Scope) (*walk, error) {
 		return nil, w.failed(err)
 	}
 	if w.exclude.cover(given) || w.exclude.cover(place) {
-		return nil, w.failed(errors.New("it is excluded from searches"))
+		return nil, w.failed(errExcluded)
 	}
 	w.place = filepath.ToSlash(place)
 	if info.IsDir() {
