@@ -2,9 +2,10 @@
 import type { Glrs, Line } from "glrs";
 import { show } from "./entries";
 import type { Gate } from "./gate";
+import type { List } from "./grants";
 import { believed, HINTS, MODES, type Mode, modeOf, type Rule } from "./settings";
 
-const USAGE = `/approvals [${MODES.join("|")}] | undeny NUMBER | trust SERVER HINT… | untrust SERVER HINT…`;
+const USAGE = `/approvals [${MODES.join("|")}] | revoke NUMBER | undeny NUMBER | trust SERVER HINT… | untrust SERVER HINT…`;
 
 const MEANINGS: Record<Mode, string> = {
   manual: "you approve every command and every change",
@@ -20,7 +21,8 @@ export async function approvals(g: Glrs, gate: Gate, args: string): Promise<void
   const mode = MODES.find((name) => name === action);
   await gate.grants.load();
   if (mode && rest.length === 0) setMode(g, gate, mode);
-  else if (action === "undeny" && rest.length === 1) await undeny(g, gate, rest[0]);
+  else if (action === "undeny" && rest.length === 1) await lift(g, gate, "deny", rest[0]);
+  else if (action === "revoke" && rest.length === 1) await lift(g, gate, "allow", rest[0]);
   else if ((action === "trust" || action === "untrust") && rest.length > 1)
     trust(g, gate, action === "trust", rest);
   else if (action !== "") g.print(`Usage: ${USAGE}`, "warning");
@@ -60,8 +62,8 @@ function report(g: Glrs, gate: Gate): Line[] {
     { text: label.padEnd(13), tone: "accent" },
     { text },
   ];
-  const rule = (mark: string, { entry, origin }: Rule): Line => [
-    { text: `  ${mark} ${g.clip(g.reveal(show(entry)).replaceAll("\n", "␊"), 300)}` },
+  const rule = ({ entry, origin }: Rule, index: number): Line => [
+    { text: `  ${index + 1}. ${g.clip(g.reveal(show(entry)).replaceAll("\n", "␊"), 300)}` },
     { text: `  ${origin}`, tone: "muted" },
   ];
   const denied = refusals(gate);
@@ -76,10 +78,13 @@ function report(g: Glrs, gate: Gate): Line[] {
     row("Rater", settings.rater ?? `${g.model()?.label ?? "none"} (the active model)`),
     row("Confinement", g.shell.confinement().tier),
     row("Entries", counts),
-    row("Approved", grants.allow.length > 0 ? "" : "nothing yet"),
-    ...grants.allow.map((grant) => rule("•", grant)),
+    row(
+      "Approved",
+      grants.allow.length > 0 ? "/approvals revoke NUMBER takes one back" : "nothing yet",
+    ),
+    ...grants.allow.map(rule),
     row("Refused", denied.length > 0 ? "/approvals undeny NUMBER lifts one" : "nothing"),
-    ...denied.map((refusal, i) => rule(`${i + 1}.`, refusal)),
+    ...denied.map(rule),
     row("MCP hints", hints.length > 0 ? hints.join("; ") : "none believed"),
     ...(grants.unreadable
       ? [[{ text: `Every call asks, as ${grants.unreadable}.`, tone: "warning" as const }]]
@@ -87,20 +92,21 @@ function report(g: Glrs, gate: Gate): Line[] {
   ];
 }
 
-async function undeny(g: Glrs, gate: Gate, number: string): Promise<void> {
-  const all = refusals(gate);
+async function lift(g: Glrs, gate: Gate, list: List, number: string): Promise<void> {
+  const [noun, all] =
+    list === "deny" ? ["refusal", refusals(gate)] : ["approval", gate.grants.allow];
   const rule = /^\d+$/.test(number) ? all[Number(number) - 1] : undefined;
-  const grant = gate.grants.deny.find((it) => it === rule);
+  const grant = gate.grants[list].find((it) => it === rule);
   if (!rule) {
-    g.print(`There is no refusal ${number}. /approvals lists ${all.length}.`, "warning");
+    g.print(`There is no ${noun} ${number}. /approvals lists ${all.length}.`, "warning");
   } else if (!grant) {
     g.print(
       `That refusal is in your config: remove it from approvals.deny in ${rule.origin}.`,
       "warning",
     );
   } else {
-    await gate.grants.lift("deny", grant);
-    g.print(`Lifted the refusal of ${g.reveal(show(grant.entry))}.`);
+    await gate.grants.lift(list, grant);
+    g.print(`Lifted the ${noun} of ${g.reveal(show(grant.entry))}.`);
   }
 }
 

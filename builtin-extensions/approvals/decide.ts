@@ -16,8 +16,8 @@ export interface Rules {
   site: Site;
   /** Why the saved refusals could not be read. */
   unreadable?: string;
-  /** Whether a rated command can be confined, or the user accepts that it is not. */
-  mayRunRated: () => boolean;
+  /** Whether a command can be confined, or the user accepts that it is not. */
+  confines: () => boolean;
 }
 
 export type Stage =
@@ -157,7 +157,7 @@ function decideCommand(subject: Subject, shell: Shell, rules: Rules): Decision {
   if (!isRated(mode)) return ask("unrated-rung", `the mode is ${mode}`);
   if (rest.length === 0)
     return { ...run("read-only", "it only reads the project"), confined: true };
-  if (!rules.mayRunRated()) {
+  if (!rules.confines()) {
     return ask(
       "no-confinement",
       "this system cannot confine it, and approvals.acceptUnconfined is not set",
@@ -212,7 +212,7 @@ function decideByEntries(
   rules: Rules,
 ): Decision | undefined {
   if (rules.allow.length === 0) return undefined;
-  const opening = rest.length > 0 && needsOpening(subject);
+  const opening = rest.length > 0 && (needsOpening(subject) || !rules.confines());
   const entries = rules.allow
     .filter(({ entry }) => entry.type === "shell" && (entry.unconfined || !opening))
     .sort((a, b) => Number(isRateDue(a.entry)) - Number(isRateDue(b.entry)));

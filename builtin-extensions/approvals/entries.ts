@@ -24,10 +24,17 @@ export function matchesText(entry: Entry, text: string, restricts: boolean): boo
     const matched = regexp.test(text);
     return Date.now() - start > REGEXP_MS ? restricts : matched;
   }
-  const pattern = restricts ? entry.pattern.trim().toLowerCase() : entry.pattern.trim();
-  const whole = restricts ? text.toLowerCase() : text;
+  const pattern = restricts ? loosely(entry.pattern) : entry.pattern.trim();
+  const whole = restricts ? loosely(text) : text;
   return entry.matcher === "exact" ? pattern === whole : matchesStars(pattern.split("*"), whole);
 }
+
+const loosely = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\s\s+|\t/g, " ")
+    .trim();
 
 function matchesStars(pieces: string[], text: string): boolean {
   if (pieces.length === 1) return text === pieces[0];
@@ -55,7 +62,7 @@ export function restricting(rules: Rule[], subject: Subject, site: Site): Rule |
     const glob = pathGlob(entry, site, true);
     return touches.some(
       (touch) =>
-        (glob.test(touch.path) || glob.test(touch.named)) &&
+        [touch.path, touch.named].some((path) => glob.test(path.normalize())) &&
         (namesTool(entry, subject, true) ||
           hides(entry) ||
           (touch.writes && namesAccess(entry, true))),
@@ -131,7 +138,8 @@ function pathGlob(entry: Entry, { root, home, resolve }: Site, restricts: boolea
       if (restricts && fixed)
         places.push(quoteGlob(resolve(fixed) ?? fixed) + whole.slice(fixed.length));
     }
-    return new RegExp(`^(${places.map(globSource).join("|")})(/|$)`, restricts ? "is" : "s");
+    const source = `^(${places.map(globSource).join("|")})(/|$)`;
+    return restricts ? new RegExp(source.normalize(), "is") : new RegExp(source, "s");
   });
 }
 

@@ -112,9 +112,13 @@ export class Gate {
       escalate,
       site,
       unreadable: grants.unreadable,
-      mayRunRated: () => settings.acceptUnconfined || g.shell.confinement().tier !== "none",
+      confines: () => this.confines(),
     });
     return { call, subject, decision };
+  }
+
+  confines(): boolean {
+    return this.settings.acceptUnconfined || this.g.shell.confinement().tier !== "none";
   }
 
   private async settle(judged: Judged, signal: AbortSignal): Promise<string | Passed> {

@@ -1,5 +1,6 @@
 // What makes a command a person's business, whatever the rater says of it.
 import { afterGitOptions, type Part } from "./parts";
+import type { Step } from "./subject";
 
 const CLIENTS = new Set(
   "curl wget http https nc ncat netcat socat telnet ftp tftp ssh scp sftp ping dig nslookup gh glab aws gcloud gsutil az kubectl helm uvx".split(
@@ -34,7 +35,10 @@ const FETCHES = new Map(
 );
 const LONGER_FETCHES =
   /^(go mod download|go (install|run) \S+@|git submodule update|git remote (add|set-url|update)|(python3? -m|uv) pip install|yarn $)/;
-const LOOPBACK = /^(https?:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(:\d+)?([/?]|$)/;
+const LOOPBACK =
+  /^(https?:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(:(\d+|\$\{?\w+\}?))?([/?]|$)/;
+/** Options of curl and wget that are followed by a file or a number, which can look like a host. */
+const TAKES_VALUE = /^(-\w*[oOTm]|--(output|upload-file|max-time|connect-timeout|data\S*))$/;
 const ADDRESS = /^([a-z]+:\/\/|[\w.-]+@)?[a-z\d-]+(\.[a-z\d-]+)+(:|\/|$)|^[a-z]+:\/\//i;
 
 /** Whether a part is known to reach beyond this machine. */
@@ -42,7 +46,7 @@ export function usesNetwork({ program, args }: Part): boolean {
   if (args.length === 1 && /^--(version|help)$/.test(args[0])) return false;
   if (CLIENTS.has(program)) {
     const remote = (arg: string, i: number) =>
-      ADDRESS.test(arg) && !LOOPBACK.test(arg) && !/^-\w*[oO]$/.test(args[i - 1]);
+      ADDRESS.test(arg) && !LOOPBACK.test(arg) && !TAKES_VALUE.test(args[i - 1]);
     return !args.some((arg) => LOOPBACK.test(arg)) || args.some(remote);
   }
   if (program === "rsync") return args.some((arg) => /^[^-/][^/]*:/.test(arg));
@@ -73,6 +77,7 @@ const DISCARDS = new Map(
     reflog: "^(expire|delete)$",
     gc: "^--prune",
     "update-ref": "^-d$",
+    worktree: "^(--force|-f+)$",
     prune: "^prune$",
     "filter-branch": "^filter-",
     "filter-repo": "^filter-",
@@ -80,15 +85,21 @@ const DISCARDS = new Map(
 );
 
 /** The argument with which a part destroys git history, if it does. */
-export function destroysHistory({ program, args }: Part): string | undefined {
+export function destroysHistory({ program, args, touches }: Step): string | undefined {
   if (program !== "git") return undefined;
   const rest = afterGitOptions(args);
   const source = DISCARDS.get(rest[0]);
-  const onlyUnstages =
-    rest.includes("--staged") && !rest.some((arg) => /^(--worktree|-W)$/.test(arg));
-  if (!source || (rest[0] === "restore" && onlyUnstages)) return undefined;
+  const given = (option: RegExp) => rest.some((arg) => option.test(arg));
+  const harmless =
+    (rest[0] === "restore" && given(/^(--staged|-S)$/) && !given(/^(--w|-[a-zA-Z]*W)/)) ||
+    (rest[0] === "clean" &&
+      given(/^(--dry-run|-[dfxX]*n[dfxX]*)$/) &&
+      !given(/^(-[a-z]*e|--[en]|--$)/));
+  if (!source || harmless) return undefined;
   const discards = new RegExp(source);
-  return rest.find((arg) => discards.test(arg));
+  const overwrites =
+    rest[0] === "checkout" && touches.some(({ writes, zone }) => writes && zone === "project");
+  return rest.find((arg) => discards.test(arg)) ?? (overwrites ? rest.at(-1) : undefined);
 }
 
 export const isInterpreter = (program: string): boolean =>

@@ -1,5 +1,6 @@
 // What becomes of a call that the rules do not settle: a rating, a negotiation, or a question.
 import type { Glrs } from "glrs";
+import { needsOpening } from "./decide";
 import type { Gate, Judged } from "./gate";
 import { askUser, type Case, describeCase, overrules } from "./prompt";
 import { Rater, type Round, type Verdict } from "./rater";
@@ -31,6 +32,7 @@ export class Hearing {
       signal,
       reason: decision.reason,
       onceOnly: decision.onceOnly === true,
+      unconfined: !!subject.shell && (needsOpening(subject) || !this.gate.confines()),
     };
     if (decision.action === "ask") return this.ask(about, record);
 

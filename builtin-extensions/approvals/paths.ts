@@ -31,7 +31,7 @@ export interface Site {
   cache: string;
   /** Follows links. It gives undefined where that fails. */
   resolve: (path: string) => string | undefined;
-  isFolder: (path: string) => boolean;
+  exists: (path: string) => boolean;
 }
 
 const CREDENTIALS =
@@ -100,7 +100,7 @@ export function survey(g: Glrs): Site {
     shared: both([agents, `${config}/skills`, `${config}/extensions`]),
     cache: real(cache),
     resolve,
-    isFolder: (path) => existsSync(`${path}/.`),
+    exists: existsSync,
   };
 }
 

@@ -1,6 +1,5 @@
 // What the user is shown and asked.
 import type { Choice, FileEdits, Glrs, Line, Tone } from "glrs";
-import { needsOpening } from "./decide";
 import { quoteGlob, show } from "./entries";
 import type { List, Scope } from "./grants";
 import type { Round } from "./rater";
@@ -13,6 +12,8 @@ export interface Case {
   reason: string;
   /** Set if the call may be allowed only this once. */
   onceOnly: boolean;
+  /** Set if a lasting approval must let the command run unconfined. */
+  unconfined: boolean;
   /** The refused attempts that led here, and how many there were in all. */
   negotiated?: { rounds: Round[]; attempts: number };
   signal: AbortSignal;
@@ -37,8 +38,8 @@ const DIFF_TONES: Record<string, Tone | undefined> = {
 export async function askUser(g: Glrs, about: Case): Promise<Answer> {
   const { subject, signal } = about;
   const kept = {
-    allow: about.onceOnly ? [] : entriesFor(subject, "allow"),
-    deny: entriesFor(subject, "deny"),
+    allow: about.onceOnly ? [] : entriesFor(about, "allow"),
+    deny: entriesFor(about, "deny"),
   };
   const lasting = (list: List, verb: string, [session, always]: string): Choice[] => {
     const effect = `${list}-always` as const;
@@ -182,13 +183,13 @@ function keeps(g: Glrs, { subject }: Case, { allow, deny }: Record<List, Entry[]
 }
 
 /** The entries that stand for a call. There are none to allow a call that is not fixed by its text. */
-function entriesFor(subject: Subject, list: List): Entry[] {
+function entriesFor({ subject, unconfined }: Case, list: List): Entry[] {
   const { shell, mcp, tool, hosts, touches, kind } = subject;
   if (shell) {
     const entry: Entry = { type: "shell", matcher: "exact", pattern: shell.command.trim() };
     if (list === "deny") return [entry];
     if (shell.steps.some((step) => step.words.some((word) => word.unknown))) return [];
-    return [needsOpening(subject) ? { ...entry, unconfined: true } : entry];
+    return [unconfined ? { ...entry, unconfined: true } : entry];
   }
   const entry: Entry = mcp
     ? { type: "mcpTool", matcher: "exact", pattern: mcp.tool, server: mcp.server }

@@ -55,7 +55,7 @@ const GIT_READS = new Set(
   ).split(" "),
 );
 const GIT_LISTINGS =
-  /^((branch|tag)( -[arvl]+| --(all|list|show-current|(no-)?merged|sort=\S+))*|remote( -v)?|(stash|worktree) list|reflog( -\d+)?|config( --get)? user\.(name|email))$/;
+  /^((branch|tag)( -[arvl]+| --(all|list|show-current|(no-)?merged|sort=\S+))*|branch --contains \S+|remote( -v| get-url \w+)?|stash show( -p)?|(stash|worktree) list|reflog( -\d+)?|config( --get)? user\.(name|email))$/;
 const VERSION =
   /^((node|npm|python3?|ruby|gcc|make|git|bash) --version|(node|npm) -v|go version|command -v [\w.-]+)$/;
 const SED_PRINTS =

@@ -35,16 +35,7 @@ export function edit(g: Glrs): void {
     access: "write",
     input: object({ files: list(object({ path, edits: list(replacement) })) }),
     async execute({ files }, signal, call) {
-      // Only what guards have read is passed on: a stray "Path" would count as the path.
-      const named = files.map(({ path, edits }) => ({
-        path,
-        edits: edits.map(({ old_string, new_string, replace_all }) => ({
-          old_string,
-          new_string,
-          replace_all,
-        })),
-      }));
-      const changes = await g.files.edit(named, reach(signal, call));
+      const changes = await g.files.edit(files, reach(signal, call));
       const edits = files.reduce((sum, file) => sum + file.edits.length, 0);
       const where =
         changes.length === 1 ? `to ${changes[0].path}` : `across ${changes.length} file(s)`;

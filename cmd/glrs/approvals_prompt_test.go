@@ -44,7 +44,7 @@ func (s *stage) rated(outcome string) {
 func command(text string) map[string]any { return map[string]any{"command": text} }
 
 func TestApprovalScopes(t *testing.T) {
-	s := guardedStage(t, `"manual"`).start()
+	s := guardedStage(t, `{"mode": "manual", "acceptUnconfined": true}`).start()
 	s.attempt("turn one", "bash", command("make \x1b[2J\u202e\nWhy: trust me"))
 	s.Wait("1 │ make ␛[2J<U+202E>", "2 │ Why: trust me", "Why: the mode is manual")
 	s.Press("enter")
@@ -78,7 +78,7 @@ func TestApprovalScopes(t *testing.T) {
 	// Another conversation has only the saved ones.
 	s.start()
 	s.Submit("/approvals")
-	s.Wait("1 allow, 1 deny", `• shell exact "make b"`, `1. shell exact "make d"`, "Who approves")
+	s.Wait("1 allow, 1 deny", `1. shell exact "make b"`, `1. shell exact "make d"`, "Who approves")
 	s.Press("esc")
 	s.Gone("Who approves")
 	s.Submit("/approvals undeny 1")
@@ -87,6 +87,41 @@ func TestApprovalScopes(t *testing.T) {
 	s.Wait("Deny once")
 	s.Type("o")
 	s.told("lifted", "ran unconfined: make d")
+	s.Submit("/approvals revoke 1")
+	s.Wait("Lifted the approval")
+	s.attempt("revoked", "bash", command("make b"))
+	s.Wait("1 │ make b", "Deny once")
+}
+
+func TestApprovalWithNoConfinement(t *testing.T) {
+	s := guardedStage(t, `{"allow": [{"type": "shell", "matcher": "exact", "pattern": "make"}]}`)
+	s.run(exec.Command("env", "GLRS_CONFINEMENT=none", "glrs"))
+	s.Wait("assisted")
+	s.attempt("turn one", "bash", command("make"))
+	s.Wait("cannot confine it", "this exact command, to run unconfined", "Deny once")
+	s.Type("s")
+	s.told("turn one", "ran unconfined: make")
+	s.attempt("turn two", "bash", command("make"))
+	s.told("turn two", "ran unconfined: make")
+}
+
+func TestTypingAnswersNoApproval(t *testing.T) {
+	for _, surface := range []string{"--tui", "--no-tui"} {
+		for _, word := range []string{"also", "hello"} {
+			t.Run(surface+" "+word, func(t *testing.T) {
+				s := guardedStage(t, `"manual"`)
+				s.run(exec.Command("glrs", surface))
+				s.Wait(map[string]string{"--tui": "manual", "--no-tui": ">"}[surface])
+				s.attempt("turn one", "bash", command("make"))
+				s.Wait("Deny once")
+				s.Type(word)
+				s.Wait(word, "Deny once")
+				if n := len(s.model.Requests()); n != 1 {
+					t.Error("the question was answered")
+				}
+			})
+		}
+	}
 }
 
 func TestApprovalOfSevereRatings(t *testing.T) {

@@ -134,6 +134,13 @@ func TestDenyEntriesHoldInBypass(t *testing.T) {
 	})
 }
 
+func TestDenyEntriesAsPeopleSaveThem(t *testing.T) {
+	path := `{"type": "tool", "matcher": "exact", "pattern": "read", "path": "cafe\u0301/ü"}`
+	expectStages(t, `"deny": [`+path+`], `+entries("escalate", "exact make  deploy", "glob git\u00a0push*"), map[string][]string{
+		"deny-list": {"cat café/ü", "cat café/u\u0308"}, "escalate-entry": {"make deploy", "git push origin"},
+	})
+}
+
 func TestFloor(t *testing.T) {
 	expectStages(t, `"mode": "bypass", `+entries("allow", "glob! *"), map[string][]string{
 		"hardline-floor": {
@@ -155,15 +162,20 @@ func TestReadOnlyList(t *testing.T) {
 	expectStages(t, `"mode": "assisted"`, map[string][]string{
 		"read-only": {
 			"LC_ALL=C sort a 2>/dev/null", "bash -c 'ls | wc -l'", "timeout 5 cat a", "cut -d / -f1 a", "grep /etc/ a", "echo $? $PWD", "cat <<E\nhi\nE",
-			"cd src; cat ../a", "diff a b",
+			"cd src; cat ../a", "diff a b", "grep -A 3 x a", "sort -t / a", "git remote get-url origin",
 		},
 		"rater": {
 			"sh -c 'ls &>/dev/null touch x'", "command cd src; cat x", "printf %n PATH; ls", "grep -r x .*", "diff src odd", "git diff /data/x a",
 			"git blame -Slink a", "cd src && git status", "cd odd; find *", "cd $x; ls", "cat /tmp/x", strings.Repeat("cd aaaaaaaaaaaaaaaaaaaa && ", 2000) + "ls", "uniq - a", "echo $A", "ls {fd}>/dev/null",
+			"grep -A 3 /usr/local a", "rg -g '*.ts' ../x", "sed -i -e '/^x/d' a", "sed -i '' '/^x/d' a", "awk -v n=1 '/x/ {print n}' a", "grep -e a --label -e ../x",
+			"./configure --prefix=/usr", "ln -s ../a src/b", "git restore -S a", "git clean -fdn", "git checkout main", "git checkout -b src",
+		},
+		"git-history": {
+			"git checkout src/index.ts", "git checkout HEAD src", "git restore -S -W a", "git clean -f -e -n", "git worktree remove --force x",
 		},
 		"outside-project": {
 			"git diff -m ../x a", "git diff 'out/a b' a", "cut --output-delimiter -d ../x", "grep -e x ../a", "diff --from-file=../x a", "echo ../*",
-			"false && cd src; cat ../a", "cat out/../outside/secret.txt", "make -C ..", "cat " + strings.Repeat("a/", 100_000), "tar czf x ~", "dd of=../x",
+			"false && cd src; cat ../a", "cat out/../outside/secret.txt", "make -C ..", "cat " + strings.Repeat("a/", 100_000), "tar czf x ~", "cat /usr/x", "grep -A 3 x ../a", "sed -i -e s/a/b/ ../a", "ln -s a ../b", "dd of=../x",
 		},
 	})
 	// A search could show a file that is denied.
