@@ -124,7 +124,7 @@ func (h *Host) runHeadless(ctx context.Context, job Job) error {
 // A child is the [core.Host] of a child agent. The extensions stay as they are while it runs.
 type child struct {
 	turns
-	Role
+	role   Role
 	id     string
 	parent *child // nil below the session's own agent
 	depth  int
@@ -175,7 +175,7 @@ func (ch *child) sign(about fields) fields {
 
 func (h *Host) runChild(ctx context.Context, job Job) error {
 	defer h.hold()()
-	ch := &child{turns: turns{Host: h}, Role: job.Role, parent: childOf(ctx), depth: 1, clock: clock{base: &h.unasked}}
+	ch := &child{turns: turns{Host: h}, role: job.Role, parent: childOf(ctx), depth: 1, clock: clock{base: &h.unasked}}
 	above, err := h.suite().modelOf(ch.parent)
 	if ch.parent != nil {
 		ch.depth = ch.parent.depth + 1
@@ -184,7 +184,7 @@ func (h *Host) runChild(ctx context.Context, job Job) error {
 		return fmt.Errorf("agents may stand %d deep, and this one would be deeper", maxDepth)
 	}
 	if job.Model == "" {
-		ch.Role.Model, ch.Variant = above.Label, cmp.Or(job.Variant, above.Variant)
+		ch.role.Model, ch.role.Variant = above.Label, cmp.Or(job.Variant, above.Variant)
 	} else {
 		_, err = h.suite().modelOf(ch)
 	}
@@ -193,7 +193,7 @@ func (h *Host) runChild(ctx context.Context, job Job) error {
 	}
 	ch.id = fmt.Sprint("agent-", h.children.born())
 	ch.prompt = job.prompt(h.systemPrompt(ctx))
-	ch.turns.child, ch.agent = ch, core.New(ch, session.New(h.Places.Root), core.Options{})
+	ch.child, ch.agent = ch, core.New(ch, session.New(h.Places.Root), core.Options{})
 	ch.agent.Subscribe(job.Watch)
 	ch.agent.Subscribe(ch.observe)
 
@@ -233,7 +233,7 @@ func (ch *child) CloseTurn(core.TurnEnded) {}
 
 // lacks reports whether the child, or one above it, is kept from a tool.
 func (ch *child) lacks(t *tool) bool {
-	return ch != nil && (ch.withholds(t) || t.reserved && ch.Tools == nil || ch.parent.lacks(t))
+	return ch != nil && (ch.role.withholds(t) || t.reserved && ch.role.Tools == nil || ch.parent.lacks(t))
 }
 
 // modelOf returns the model of a child, or for nil that of the session.
@@ -241,8 +241,8 @@ func (s *suite) modelOf(ch *child) (ModelInfo, error) {
 	if ch == nil {
 		return s.model()
 	}
-	info, err := s.models().Info(ch.Role.Model)
-	return ModelInfo{Info: info, Variant: ch.Variant}, err
+	info, err := s.models().Info(ch.role.Model)
+	return ModelInfo{Info: info, Variant: ch.role.Variant}, err
 }
 
 // children counts a host's child agents.
