@@ -61,7 +61,7 @@ const askOnce = (stage: Stage, reason: string): Decision => ({
 });
 const run = (stage: Stage, reason: string): Decision => ({ stage, action: "run", reason });
 
-export const isRated = (mode: Mode): boolean => mode === "assisted" || mode === "auto";
+const isRated = (mode: Mode): boolean => mode === "assisted" || mode === "auto";
 
 export function decide(subject: Subject, rules: Rules): Decision {
   const { shell, touches } = subject;

@@ -6,7 +6,7 @@ import { hiddenBy, quoteGlob, show } from "./entries";
 import { type Granted, Grants, worsened } from "./grants";
 import type { Hearing } from "./hearing";
 import { inside, type Site, survey } from "./paths";
-import { type CallRecord, type History, keep, unresolved } from "./records";
+import { type Budget, type CallRecord, type History, keep, unresolved } from "./records";
 import { believed, modeOf, type Rule, type Settings } from "./settings";
 import { type Call, describe, type Subject } from "./subject";
 
@@ -40,7 +40,7 @@ export class Gate {
   readonly history: History = { records: [], dropped: 0 };
   readonly grants: Grants;
   /** The refusals that a negotiation has met, against the two limits that end it. */
-  readonly budget = {
+  readonly budget: Budget = {
     consecutiveRejections: 0,
     rejectionsSinceHuman: 0,
     maxConsecutive: 3,

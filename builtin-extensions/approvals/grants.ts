@@ -95,8 +95,7 @@ export class Grants {
   private async read(): Promise<Lists> {
     this.unreadable = undefined;
     try {
-      const whole = { limit: MAX_BYTES, maxBytes: MAX_BYTES, maxLineBytes: MAX_BYTES };
-      const { lines } = await this.g.files.read(this.file, whole);
+      const { lines } = await this.g.files.read(this.file, { maxBytes: MAX_BYTES });
       const { version, allow, deny } = JSON.parse(lines.join("\n"));
       if (version !== VERSION) throw new Error(`its version is not ${VERSION}`);
       if (![allow, deny].every((list) => Array.isArray(list) && list.every(isSaved))) {

@@ -132,8 +132,9 @@ async function inputOf(g: Glrs, { name, input }: Call, { kind }: Subject): Promi
   const changes: { path: string; before: string; after: string; note?: string }[] = [];
   if (kind === "file" && name === "write" && typeof input.content === "string") {
     const path = String(input.path);
-    const whole = { limit: MAX_DIFF_BYTES, maxBytes: MAX_DIFF_BYTES, maxLineBytes: MAX_DIFF_BYTES };
-    const old = await g.files.read(path, whole).catch((error: NodeJS.ErrnoException) => error);
+    const old = await g.files
+      .read(path, { maxBytes: MAX_DIFF_BYTES })
+      .catch((error: NodeJS.ErrnoException) => error);
     const known = "lines" in old && !old.more && !old.image;
     const before = known ? old.lines.map((row) => `${row}\n`).join("") : "";
     const note = known

@@ -164,14 +164,9 @@ export class Rater {
     });
     const shown: string[] = [];
     for (const path of [...new Set(paths)].slice(0, MAX_SCRIPTS)) {
-      const whole = {
-        limit: MAX_SCRIPT_BYTES,
-        maxBytes: MAX_SCRIPT_BYTES,
-        maxLineBytes: MAX_SCRIPT_BYTES,
-        judged: [path],
-      };
+      const part = { maxBytes: MAX_SCRIPT_BYTES, judged: [path] };
       // What cannot be read as text, such as a binary or a folder, is rated by its name.
-      const excerpt = await this.g.files.read(path, whole).catch(() => undefined);
+      const excerpt = await this.g.files.read(path, part).catch(() => undefined);
       if (!excerpt?.lines.length) continue;
       const cut = excerpt.more || excerpt.cuts.length > 0 ? ["[the rest is not shown]"] : [];
       shown.push(

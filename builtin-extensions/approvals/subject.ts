@@ -39,7 +39,7 @@ export interface Surroundings {
   site: Site;
   parse: Parse;
   believed: (server: string) => readonly Hint[];
-  /** False skips the paths that a command names, where no rule would look at them. */
+  /** False skips the work on paths that no rule would look at. */
   paths: boolean;
 }
 
@@ -75,7 +75,8 @@ export function describe({ name, input, access, meta }: Call, around: Surroundin
   subject.touches = pathsIn(name, input).map((path) =>
     touchFile(around.site, path, !hints.readOnlyHint),
   );
-  if (!hints.readOnlyHint && subject.touches.length > 0) protectGit(subject.touches, around.site);
+  if (around.paths && subject.touches.some(({ writes }) => writes))
+    protectGit(subject.touches, around.site);
   if (subject.kind !== "file") subject.hosts = [...new Set(hostsIn(input))];
   return subject;
 }
