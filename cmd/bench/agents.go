@@ -77,6 +77,15 @@ func peerAgents() []agent {
 	}}
 }
 
+func read(path string, offset int) scripted.Call {
+	return scripted.Call{Name: "read", Input: object{"path": path, "offset": offset}}
+}
+
+// calling is a reply that makes one call, some times over.
+func calling(call scripted.Call, times int) scripted.Reply {
+	return scripted.Reply{Calls: []scripted.Call{call}, Repeat: times}
+}
+
 func bash(command string) scripted.Call {
 	return scripted.Call{Name: "bash", Input: map[string]string{"command": command}}
 }

@@ -39,3 +39,21 @@ func decisions(ctx context.Context, t *trial) (figures, error) {
 	many, err := explain(1 + rounds)
 	return figures{perDecision: 1000 * ms(many-one) / float64(rounds*len(commands))}, err
 }
+
+// confinementCost compares the same steps with approvals off and on.
+func confinementCost(ctx context.Context, t *trial) (figures, error) {
+	t.ordinary = true
+	free, err := shellSteps(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	confined, err := guardedSteps(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	o, err := t.execute(ctx, "doctor")
+	if err == nil && !strings.Contains(o.stdout, "full:") {
+		err = fmt.Errorf("this machine cannot confine fully: %s", o.stdout)
+	}
+	return figures{perCommand: (confined[wall] - free[wall]) / float64(t.size)}, err
+}

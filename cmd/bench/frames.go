@@ -8,15 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"glrs/core/model"
 	"glrs/core/model/scripted"
-	"glrs/core/session"
 )
 
 var (
@@ -25,57 +21,43 @@ var (
 	frameFigures = []figure{cpu, echo, slowestEcho, memory}
 )
 
-// addHistory records a conversation of 10,000 messages, for the TUI to resume.
-func addHistory(t *trial) error {
-	log := session.Store{Dir: filepath.Join(t.home, ".local/share/glrs/sessions")}.Create(t.repo)
-	for n := range 5000 {
-		for _, e := range []*session.Entry{
-			{Type: session.User, Message: model.Message{Text: fmt.Sprint("Question ", n)}},
-			{Type: session.Assistant, Message: model.Message{Text: strings.TrimSuffix(markdown(1), lastWord)}},
-		} {
-			if _, err := log.Append(e); err != nil {
-				return errors.Join(err, log.Close())
-			}
-		}
-	}
-	return errors.Join(log.Close(), writeFile(filepath.Join(t.dir, "resume"), log.ID))
+func tuiFrames(ctx context.Context, t *trial) (figures, error) { return t.typeUnderCode(ctx, 0) }
+
+func framesInCode(ctx context.Context, t *trial) (figures, error) {
+	return t.typeUnderCode(ctx, 1000*t.size)
 }
 
-// tuiFrames measures frames alone. A code block of some bytes arrives at once
+// typeUnderCode measures frames alone. A code block of some bytes arrives at once
 // and then grows by 5 KB a second, and the figures are of 5 s of typing meanwhile.
-func tuiFrames(bytes int) func(context.Context, *trial) (figures, error) {
-	return func(ctx context.Context, t *trial) (figures, error) {
-		const line, growing = "\ttotal += price(item, \"net\") * %d // rounded later\n", "growing"
-		event := func(text string) string {
-			quoted, _ := json.Marshal(text)
-			return fmt.Sprintf(`data: {"choices":[{"index":0,"delta":{"content":%s}}]}`+"\n", quoted)
-		}
-		events := []string{event("```go\n" + strings.Repeat(fmt.Sprintf(line, 0), bytes/len(line)) + growing + "\n")}
-		for n := range 2000 {
-			events = append(events, event(strings.Replace(fmt.Sprintf(line, n), "rounded", growing, 1)))
-		}
-		t.server.Add(scripted.Reply{Events: events, PaceMs: 10})
-		if id, err := os.ReadFile(filepath.Join(t.dir, "resume")); err == nil {
-			t.terminal = []string{"--resume", string(id)}
-		}
-		return t.inTerminal(ctx, func(term *terminal) (figures, error) {
-			if _, err := term.tmux(ctx, "send-keys", "Enter"); err != nil {
-				return nil, err
-			}
-			if err := term.await(ctx, growing, time.Minute, 50*time.Millisecond); err != nil {
-				return nil, err
-			}
-			before := treeUsage(term.pid)
-			echoes, err := term.timeEchoes(ctx)
-			if err != nil {
-				return nil, err
-			}
-			after := treeUsage(term.pid)
-			return figures{
-				cpu: ms(after.CPU - before.CPU), memory: mib(after.Memory), echo: median(echoes), slowestEcho: slices.Max(echoes),
-			}, term.await(ctx, "Writing", 0, 0)
-		})
+func (t *trial) typeUnderCode(ctx context.Context, bytes int) (figures, error) {
+	const line, growing = "\ttotal += price(item, \"net\") * %d // rounded later\n", "growing"
+	event := func(text string) string {
+		quoted, _ := json.Marshal(text)
+		return fmt.Sprintf(`data: {"choices":[{"index":0,"delta":{"content":%s}}]}`+"\n", quoted)
 	}
+	events := []string{event("```go\n" + strings.Repeat(fmt.Sprintf(line, 0), bytes/len(line)) + growing + "\n")}
+	for n := range 2000 {
+		events = append(events, event(strings.Replace(fmt.Sprintf(line, n), "rounded", growing, 1)))
+	}
+	t.server.Add(scripted.Reply{Events: events, PaceMs: 10})
+	t.terminal = t.resuming()
+	return t.inTerminal(ctx, func(term *terminal) (figures, error) {
+		if _, err := term.tmux(ctx, "send-keys", "Enter"); err != nil {
+			return nil, err
+		}
+		if err := term.await(ctx, growing, time.Minute, 50*time.Millisecond); err != nil {
+			return nil, err
+		}
+		before := treeUsage(term.pid)
+		echoes, err := term.timeEchoes(ctx)
+		if err != nil {
+			return nil, err
+		}
+		after := treeUsage(term.pid)
+		return figures{
+			cpu: ms(after.CPU - before.CPU), memory: mib(after.Memory), echo: median(echoes), slowestEcho: slices.Max(echoes),
+		}, term.await(ctx, "Writing", 0, 0)
+	})
 }
 
 // timeEchoes types 32 different letters in 5 s, and times each until the program

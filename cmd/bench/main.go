@@ -3,14 +3,16 @@
 // Bench measures glrs beside other coding agents, against a scripted model that
 // answers at once, so that what is timed is the agent alone.
 //
-//	go run ./cmd/bench
+//	go run ./cmd/bench                  # the jobs that peers can do too, side by side
+//	go run ./cmd/bench -peers none      # the jobs of glrs alone
 //	go run ./cmd/bench -jobs turn,steps -peers pi,crush -runs 3
-//	go run ./cmd/bench -peers none
+//	go run ./cmd/bench -peers none -jobs flood,long-turn -via acp -scale 10
 //
-// It builds glrs, installs the peers once into the user's cache folder (which
-// takes micromamba), and runs everything with a throw-away home in a network
-// namespace that has only loopback. A run counts only if the agent did the
-// work. The table of medians goes to stdout. To add a job, add a row in jobs.go.
+// It needs git, tmux and ripgrep. It builds glrs, installs the peers once into the
+// user's cache folder (which takes micromamba), and runs everything with a
+// throw-away home in a network namespace that has only loopback. A run counts only
+// if the agent did the work. The table of medians goes to stdout, as Markdown. To
+// add a job, add a row in jobs.go.
 package main
 
 import (
@@ -20,12 +22,14 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // Bench starts itself again for two stages, named by this variable.
@@ -40,7 +44,8 @@ type plan struct {
 	jobs   []job
 	agents []agent
 	runs   int
-	warm   bool
+	budget time.Duration
+	keep   bool
 	// cache holds the installed peers, and scratch all that this run writes.
 	cache, scratch string
 }
@@ -73,7 +78,11 @@ func run() error {
 	if p.scratch, err = os.MkdirTemp("", "glrs-bench-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(p.scratch)
+	if p.keep {
+		defer log.Print("kept ", p.scratch)
+	} else {
+		defer os.RemoveAll(p.scratch)
+	}
 	if err := p.install(ctx); err != nil {
 		return err
 	}
@@ -81,23 +90,48 @@ func run() error {
 }
 
 func readFlags() (p plan, err error) {
-	all, glrs, peers := jobs(), glrsAgent(), peerAgents()
 	jobName, peerName := func(j job) string { return j.name }, func(a agent) string { return a.name }
-	jobList := flag.String("jobs", names(all, jobName), "the jobs to run")
-	peerList := flag.String("peers", names(peers, peerName), `the peers to run beside glrs, or "none"`)
-	flag.IntVar(&p.runs, "runs", 5, "how many runs each median is taken over (slow jobs get at most 3)")
-	flag.BoolVar(&p.warm, "warm", true, "give each agent one uncounted turn before each job")
+	surfaceName := func(s surface) string { return s.name }
+	all := slices.Concat(sharedJobs(), ownJobs())
+	jobList := flag.String("jobs", "", "the jobs to run, of "+names(all, jobName))
+	peerList := flag.String("peers", names(peerAgents(), peerName), `the peers to run beside glrs, or "none"`)
+	via := flag.String("via", "none", "where glrs holds the turns of jobs that ask for -p, one of "+names(surfaces(), surfaceName))
+	scale := flag.Float64("scale", 1, "what to multiply the size of each job by")
+	flag.IntVar(&p.runs, "runs", 21, "the most runs that a median is taken over")
+	flag.DurationVar(&p.budget, "budget", 4*time.Second, "an agent starts no further run of a job once it has spent this long on it")
+	flag.BoolVar(&p.keep, "keep", false, "keep the build and the files of each job, as for a profiler")
 	flag.Parse()
-	if p.runs < 1 || flag.NArg() > 0 {
-		return p, errors.New("-runs must be at least 1, and lists are written with commas; see -help")
+	if p.runs < 1 || *scale <= 0 || flag.NArg() > 0 {
+		return p, errors.New("-runs and -scale must be above 0, and lists are written with commas; see -help")
 	}
-	if p.jobs, err = choose(all, jobName, *jobList); err != nil {
+	peers, err := choose(peerAgents(), peerName, *peerList)
+	if err != nil {
 		return p, err
 	}
-	if peers, err = choose(peers, peerName, *peerList); err != nil {
-		return p, err
+	p.agents = append([]agent{glrsAgent()}, peers...)
+	switch {
+	case *jobList != "":
+		if p.jobs, err = choose(all, jobName, *jobList); err != nil {
+			return p, err
+		}
+	case len(peers) > 0:
+		p.jobs = sharedJobs()
+	default:
+		p.jobs = ownJobs()
 	}
-	p.agents = append([]agent{glrs}, peers...)
+	asked, err := choose(surfaces(), surfaceName, *via)
+	if err != nil {
+		return p, err
+	} else if len(asked) > 1 || len(asked) > 0 && len(peers) > 0 {
+		return p, errors.New("-via takes one surface, and -peers none")
+	}
+	for i := range p.jobs {
+		j := &p.jobs[i]
+		j.size = int(math.Ceil(float64(j.size) * *scale))
+		if j.via == nil && len(asked) > 0 {
+			j.via = asked[0].turn
+		}
+	}
 	cache, err := os.UserCacheDir()
 	p.cache = filepath.Join(cache, "glrs-bench")
 	return p, err
@@ -126,42 +160,42 @@ func choose[T any](all []T, name func(T) string, list string) ([]T, error) {
 	return chosen, nil
 }
 
-// compare runs every job and prints the table. It fails if any agent did.
+// compare runs every job and prints the table. It fails if glrs did: a peer's failure is a result.
 func (p plan) compare(ctx context.Context, out io.Writer) error {
-	var failures []error
-	results := map[cell][]float64{}
+	results, failed := results{}, []string{}
 	for _, j := range p.jobs {
-		failures = append(failures, p.runJob(ctx, j, results)...)
+		if p.runJob(ctx, j, results); len(results[cell{j.name, p.agents[0].name}]) == 0 {
+			failed = append(failed, j.name)
+		}
 	}
-	_, err := io.WriteString(out, table(p.jobs, p.agents, results))
-	return errors.Join(append(failures, err)...)
+	_, err := io.WriteString(out, results.table(p.jobs, p.agents))
+	if failed != nil {
+		return fmt.Errorf("glrs failed %s", strings.Join(failed, ", "))
+	}
+	return err
 }
 
 // runJob lets the agents take turns, so that a change in the machine's load falls on all of them.
-func (p plan) runJob(ctx context.Context, j job, results map[cell][]float64) (failures []error) {
-	runs := p.runs
-	if j.slow {
-		runs = min(runs, 3)
-	}
+func (p plan) runJob(ctx context.Context, j job, results results) {
+	start, spent := time.Now(), map[string]time.Duration{}
 	agents := slices.DeleteFunc(slices.Clone(p.agents), func(a agent) bool { return !j.suits(a) })
-	for run := range runs {
+	var counts []string
+	for run := 1; len(agents) > 0 && ctx.Err() == nil; run++ {
 		agents = slices.DeleteFunc(agents, func(a agent) bool {
-			if ctx.Err() != nil {
+			at := cell{j.name, a.name}
+			got, took, err := p.try(ctx, j, a)
+			if err != nil {
+				log.Printf("%s failed the job %s: %v", a.name, j.name, err)
+				delete(results, at)
 				return true
 			}
-			log.Printf("%s: %s, run %d of %d", j.name, a.name, run+1, runs)
-			got, err := p.try(ctx, j, a, run == 0)
-			if err != nil {
-				failures = append(failures, fmt.Errorf("%s failed the job %s: %w", a.name, j.name, err))
+			results[at], spent[a.name] = append(results[at], got), spent[a.name]+took
+			done := run == p.runs || spent[a.name] >= p.budget
+			if done {
+				counts = append(counts, fmt.Sprint(a.name, " ", run))
 			}
-			for _, f := range j.figures {
-				at := cell{j.name, f, a.name}
-				if results[at] = append(results[at], got[f]); err != nil {
-					delete(results, at)
-				}
-			}
-			return err != nil
+			return done
 		})
 	}
-	return failures
+	log.Printf("%s took %.0f s; runs: %s", j.name, time.Since(start).Seconds(), strings.Join(counts, ", "))
 }

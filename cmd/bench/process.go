@@ -24,6 +24,20 @@ type usage struct {
 	Memory int64
 }
 
+func (u usage) figures() figures {
+	return figures{wall: ms(u.Wall), cpu: ms(u.CPU), memory: mib(u.Memory)}
+}
+
+// usageSince is what a running process has used, with its own memory at its peak.
+func usageSince(start time.Time, pid int) usage {
+	took, used := time.Since(start), treeUsage(pid)
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	var kib int64
+	_, _ = fmt.Sscan(peak, &kib)
+	return usage{Start: start, Wall: took, CPU: used.CPU, Memory: max(used.Memory, kib<<10)}
+}
+
 // measure runs args[1:] with its output in the file args[0], and prints its usage.
 // It has a small process to itself, because a child's peak memory starts at its parent's.
 func measure(ctx context.Context, args []string) error {

@@ -40,47 +40,47 @@ func (t *trial) serve(ctx context.Context, args ...string) (*service, error) {
 }
 
 // figures are those from the start until now.
-func (s *service) figures() figures {
-	took, used := time.Since(s.started), treeUsage(s.Process.Pid)
-	return figures{wall: ms(took), cpu: ms(used.CPU), memory: mib(used.Memory)}
-}
+func (s *service) figures() figures { return usageSince(s.started, s.Process.Pid).figures() }
 
 func (s *service) stop() {
 	_ = s.Process.Signal(os.Interrupt)
 	_ = s.Wait()
 }
 
-func acpTurn(ctx context.Context, t *trial) (figures, error) {
-	t.server.Add(scripted.Reply{Text: lastWord})
-	s, err := t.serve(ctx, "acp")
+func overACP(ctx context.Context, t *trial, flags []string) (outcome, error) {
+	s, err := t.serve(ctx, append(flags, "acp")...)
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
 	defer s.stop()
-	var heard bytes.Buffer
-	var answer struct{ Result *struct{ SessionID string } }
+	var heard strings.Builder
 	decoder := json.NewDecoder(io.TeeReader(s.out, &heard))
-	call := func(method string, params object) {
+	call := func(method string, params object) (session string) {
 		if err == nil {
 			err = json.NewEncoder(s.in).Encode(object{"jsonrpc": "2.0", "id": method, "method": method, "params": params})
 		}
-		for answer.Result = nil; err == nil && answer.Result == nil && !bytes.Contains(heard.Bytes(), []byte(`"error"`)); {
-			err = decoder.Decode(&answer)
+		var answer struct {
+			Result *struct{ SessionID string }
+			Error  json.RawMessage
 		}
+		for err == nil {
+			if err = decoder.Decode(&answer); answer.Error != nil {
+				err = fmt.Errorf("%s: %s", method, answer.Error)
+			} else if answer.Result != nil {
+				return answer.Result.SessionID
+			}
+		}
+		return ""
 	}
 	call("initialize", object{"protocolVersion": 1})
-	if call("session/new", object{"cwd": t.repo, "mcpServers": []any{}}); answer.Result != nil {
-		call("session/prompt", object{"sessionId": answer.Result.SessionID, "prompt": []object{{"type": "text", "text": "Hello"}}})
-	}
-	if err == nil && !strings.Contains(heard.String(), lastWord) {
-		err = fmt.Errorf("it did not send the answer, but: %.500s", &heard)
-	}
-	return s.figures(), err
+	session := call("session/new", object{"cwd": t.repo, "mcpServers": []any{}})
+	call("session/prompt", object{"sessionId": session, "prompt": []object{{"type": "text", "text": "go"}}})
+	return outcome{figures: s.figures(), start: s.started, stdout: heard.String()}, err
 }
 
 // serveWeb starts the AG-UI server, and returns a way to run a thread until it has sent a text.
-func (t *trial) serveWeb(ctx context.Context) (s *service, run func(body object, want string) error, err error) {
-	if s, err = t.serve(ctx, "api", "ag-ui", "--port", "0"); err != nil {
+func (t *trial) serveWeb(ctx context.Context, flags []string) (s *service, run func(body object, want string) (string, error), err error) {
+	if s, err = t.serve(ctx, append(flags, "api", "ag-ui", "--port", "0")...); err != nil {
 		return nil, nil, err
 	}
 	var url, token string
@@ -88,51 +88,50 @@ func (t *trial) serveWeb(ctx context.Context) (s *service, run func(body object,
 		s.stop()
 		return nil, nil, fmt.Errorf("it did not start: %w", err)
 	}
-	return s, func(body object, want string) error {
+	return s, func(body object, want string) (string, error) {
 		encoded, _ := json.Marshal(body)
 		req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(encoded))
 		req.Header.Set("Authorization", "Bearer "+token)
 		res, err := http.DefaultClient.Do(req)
 		if err != nil {
-			return err
+			return "", err
 		}
 		defer res.Body.Close()
 		got, err := io.ReadAll(res.Body)
 		if err == nil && (!bytes.Contains(got, []byte(want)) || !bytes.Contains(got, []byte("RUN_FINISHED"))) {
 			err = fmt.Errorf("it did not send %s, but: %s", want, got[max(0, len(got)-500):])
 		}
-		return err
+		return string(got), err
 	}, nil
 }
 
-func aguiTurn(ctx context.Context, t *trial) (figures, error) {
-	t.server.Add(scripted.Reply{Text: lastWord})
-	s, run, err := t.serveWeb(ctx)
+func overAGUI(ctx context.Context, t *trial, flags []string) (outcome, error) {
+	s, run, err := t.serveWeb(ctx, flags)
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
 	defer s.stop()
-	err = run(object{"messages": []object{{"role": "user", "content": "Hello"}}}, lastWord)
-	return s.figures(), err
+	heard, err := run(object{"messages": []object{{"role": "user", "content": "go"}}}, "")
+	return outcome{figures: s.figures(), start: s.started, stdout: heard}, err
 }
 
-// crowd has 200 threads each call a tool and then wait for their client, so
+// crowd has many threads each call a tool and then wait for their client, so
 // that all are in the middle of a turn at once, and then stream an answer.
-func crowd(tool string, input object) func(context.Context, *trial) (figures, error) {
+func crowd(call scripted.Call) task {
 	return func(ctx context.Context, t *trial) (figures, error) {
-		const threads = 200
-		name := func(n int) string { return fmt.Sprintf("Visitor%03d", n) }
+		threads := t.size
+		name := func(n int) string { return fmt.Sprintf("Visitor%05d", n) }
 		for n := range threads {
 			t.server.Add(
-				scripted.Reply{Match: name(n), Calls: []scripted.Call{{Name: tool, Input: input}, {ID: new("pick"), Name: "pick"}}},
+				scripted.Reply{Match: name(n), Calls: []scripted.Call{call, {ID: new("pick"), Name: "pick"}}},
 				scripted.Reply{Match: name(n), Text: name(n) + markdown(4000), Chunk: 20})
 		}
-		s, run, err := t.serveWeb(ctx)
+		s, run, err := t.serveWeb(ctx, nil)
 		if err != nil {
 			return nil, err
 		}
 		defer s.stop()
-		everyone := func(step func(n int, body object) error) (figures, error) {
+		everyone := func(step func(n int, body object) (string, error)) (figures, error) {
 			var running sync.WaitGroup
 			failures := make([]error, threads)
 			for n := range threads {
@@ -140,16 +139,16 @@ func crowd(tool string, input object) func(context.Context, *trial) (figures, er
 					"threadId": fmt.Sprint(name(n), s.started), "tools": []object{{"name": "pick"}},
 					"messages": []object{{"role": "user", "content": name(n)}},
 				}
-				running.Go(func() { failures[n] = step(n, body) })
+				running.Go(func() { _, failures[n] = step(n, body) })
 			}
 			running.Wait()
 			return s.figures(), cmp.Or(failures...)
 		}
-		waiting, err := everyone(func(_ int, body object) error { return run(body, "# A project") })
+		waiting, err := everyone(func(_ int, body object) (string, error) { return run(body, "# A project") })
 		if err != nil {
 			return nil, err
 		}
-		done, err := everyone(func(n int, body object) error {
+		done, err := everyone(func(n int, body object) (string, error) {
 			body["messages"] = append(body["messages"].([]object), object{"role": "tool", "toolCallId": "pick", "content": name(n)})
 			return run(body, name(n))
 		})

@@ -3,87 +3,113 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"glrs/core/model"
-	"glrs/core/model/scripted"
 	"glrs/core/session"
 )
 
-var (
-	earlyStep = figure{"step 10", "µs"}
-	lateStep  = figure{"step 2,000", "µs"}
-)
+var toUnfolded, toResized = figure{"Ctrl+T", "ms"}, figure{"a resize", "ms"}
 
-func resumeHistory(ctx context.Context, t *trial) (figures, error) {
-	id, err := os.ReadFile(filepath.Join(t.dir, "resume"))
-	if err != nil {
-		return nil, err
-	}
-	o, err := t.converse(ctx, []string{"--resume", string(id)}, scripted.Reply{Text: lastWord})
-	if err != nil {
-		return nil, err
-	}
-	return o.figures, holdsAll(o.requests[0], `"Question %d"`, 4990, 4999)
+func (t *trial) sessions() session.Store {
+	return session.Store{Dir: filepath.Join(t.home, ".local/share/glrs/sessions")}
 }
 
-const storedSessions = 5000
+func said(kind session.Type, text string) *session.Entry {
+	return &session.Entry{Type: kind, Message: model.Message{Text: text}}
+}
+
+// store records a conversation, for resuming.
+func (t *trial) store(entries []*session.Entry) error {
+	log, err := t.sessions().Fork(t.repo, entries)
+	if err != nil {
+		return err
+	}
+	return errors.Join(log.Close(), writeFile(filepath.Join(t.dir, "resume"), log.ID))
+}
+
+// resuming gives the flags that resume the stored conversation, if the job has one.
+func (t *trial) resuming() []string {
+	id, err := os.ReadFile(filepath.Join(t.dir, "resume"))
+	if err != nil {
+		return nil
+	}
+	return []string{"--resume", string(id)}
+}
+
+// addHistory stores turns of four messages: a question, a call, its result and an answer.
+func addHistory(t *trial) error {
+	var entries []*session.Entry
+	for n := 1; len(entries) < t.size; n++ {
+		call, result := said(session.Assistant, ""), said(session.Tool, strings.Repeat("ok\n", 8)+"folded\n"+strings.Repeat("ok\n", 8))
+		result.CallID, result.Tool = fmt.Sprint("stored_", n), "bash"
+		call.Calls = []model.Call{{ID: result.CallID, Tool: result.Tool, Input: []byte(`{"command":"make test"}`)}}
+		entries = append(entries, said(session.User, fmt.Sprintf("Question %d.", n)), call, result,
+			said(session.Assistant, strings.TrimSuffix(markdown(1), lastWord)))
+	}
+	return t.store(entries)
+}
+
+func resumeHistory(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.work(ctx, t.resuming())
+	if err != nil {
+		return nil, err
+	}
+	return o.figures, o.toldModel("Question %d.", t.size/4, t.size/4)
+}
+
+// browse opens every call, widens the window until a paragraph fits on one row, and searches for an early turn.
+func browse(ctx context.Context, t *trial) (figures, error) {
+	t.terminal = t.resuming()
+	return t.timeKeys(ctx,
+		stroke{toUnfolded, keys("C-t"), "folded"},
+		stroke{toResized, []string{"resize-window", "-x", "160"}, "a long file costs no more than it must."},
+		stroke{toFound, keys("C-f", "question 2."), "Question 2."})
+}
 
 func addSessions(t *trial) error {
-	store := session.Store{Dir: filepath.Join(t.home, ".local/share/glrs/sessions")}
-	for n := range storedSessions {
-		log := store.Create(t.repo)
-		_, asked := log.Append(&session.Entry{Type: session.User, Message: model.Message{Text: fmt.Sprint("Question ", n)}})
-		_, answered := log.Append(&session.Entry{Type: session.Assistant, Message: model.Message{Text: markdown(4000)}})
+	for n := range t.size {
+		log := t.sessions().Create(t.repo)
+		_, asked := log.Append(said(session.User, fmt.Sprint("Question ", n)))
+		_, answered := log.Append(said(session.Assistant, markdown(4000)))
 		if err := errors.Join(asked, answered, log.Close()); err != nil {
 			return err
 		}
 	}
-	_, err := store.List()
+	_, err := t.sessions().List()
 	return err
 }
 
-// listSessions prints some of the sessions, all of which it has to look at.
-func listSessions(printed int) func(context.Context, *trial) (figures, error) {
-	return func(ctx context.Context, t *trial) (figures, error) {
-		o, err := t.execute(ctx, []string{"history", "list", "--limit", strconv.Itoa(printed)})
-		if got := strings.Count(o.stdout, "\n"); err == nil && got != printed {
-			err = fmt.Errorf("it listed %d sessions", got)
-		}
-		return o.figures, err
+func listSessions(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.execute(ctx, "history", "list", "--limit", "20")
+	if got := strings.Count(o.stdout, "\n"); err == nil && got != 20 {
+		err = fmt.Errorf("it listed %d sessions", got)
 	}
+	return o.figures, err
 }
 
-// compactedSteps times steps from one request to the next, with the cheapest of tools.
-func compactedSteps(ctx context.Context, t *trial) (figures, error) {
-	if err := writeFile(filepath.Join(t.repo, ".glrs/config.json"), `{"autocompact": "20K"}`); err != nil {
-		return nil, err
+func addLongConversation(t *trial) error {
+	var entries []*session.Entry
+	for text := markdown(20_000); len(entries)*20_000 < t.size*1_000_000; {
+		entries = append(entries, said(session.User, text), said(session.Assistant, text))
 	}
-	read := scripted.Call{Name: "read", Input: map[string]any{"path": "README.md"}}
-	o, err := t.converse(ctx, t.unguarded, scripted.Reply{Calls: []scripted.Call{read}, Repeat: 2200}, scripted.Reply{Text: lastWord})
+	return t.store(entries)
+}
+
+func debugDump(ctx context.Context, t *trial) (figures, error) {
+	o, err := t.execute(ctx, append(t.resuming(), "code", "/debug-dump")...)
 	if err != nil {
 		return nil, err
 	}
-	around := func(step, reach int) float64 {
-		var gaps []float64
-		for i := step - reach; i < step+reach; i++ {
-			gaps = append(gaps, 1000*ms(o.requests[i+1].Time.Sub(o.requests[i].Time)))
-		}
-		slices.Sort(gaps)
-		return gaps[reach]
+	dumps := filepath.Join(t.home, ".local/share/glrs/debug-dumps")
+	written, _ := filepath.Glob(filepath.Join(dumps, "*/transcript.json"))
+	if info, err := os.Stat(strings.Join(written, "")); err != nil || info.Size() < int64(t.size)*1_000_000 {
+		return nil, fmt.Errorf("it wrote no whole transcript: %.500s", o.stdout)
 	}
-	// The later span is long enough to take in the context at its emptiest and its fullest.
-	o.figures[earlyStep], o.figures[lateStep] = around(10, 8), around(2000, 200)
-	if !bytes.Contains(o.requests[2000].Body(), []byte("earlier-conversation")) {
-		err = errors.New("nothing was folded")
-	}
-	return o.figures, err
+	return o.figures, os.RemoveAll(dumps)
 }

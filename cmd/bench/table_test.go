@@ -4,24 +4,33 @@ package main
 
 import "testing"
 
-func TestTableComparesMediansWithTheBestPeer(t *testing.T) {
+func TestTables(t *testing.T) {
 	agents := []agent{{name: "glrs"}, {name: "a"}, {name: "b"}, {name: "c"}}
 	jobs := []job{
-		{name: "turn", title: "Turn", figures: []figure{wall}},
-		{name: "own", title: "Own", figures: []figure{memory}, only: []string{"glrs"}},
+		{name: "steps", title: "{n} steps", size: 2000, figures: []figure{wall}},
+		{name: "own", title: "Own", figures: []figure{memory, cpu}, only: []string{"glrs"}},
 	}
-	got := table(jobs, agents, map[cell][]float64{
-		{"turn", wall, "glrs"}:  {90, 10, 20},
-		{"turn", wall, "a"}:     {400},
-		{"turn", wall, "b"}:     {40, 60},
-		{"own", memory, "glrs"}: {30},
-	})
-	want := `| Job | glrs | a | b | c | Best peer ÷ glrs |
+	got := results{
+		{"steps", "glrs"}: {{wall: 90}, {wall: 10}, {wall: 20}},
+		{"steps", "a"}:    {{wall: 41_000, unfinished: 1}},
+		{"steps", "b"}:    {{wall: 40}, {wall: 60}},
+		{"own", "glrs"}:   {{memory: 30, cpu: 1.54}},
+	}
+	for count, want := range map[int]string{
+		4: `| Job | glrs | a | b | c | Best peer ÷ glrs |
 | --- | --- | --- | --- | --- | --- |
-| Turn: time | 20 ms | 400 ms | 50 ms | failed | 2.50x |
+| 2,000 steps: time | 20 ms | over 41,000 ms | 50 ms | failed | 2.50x |
 | Own: memory | 30 MiB |  |  |  |  |
-`
-	if got != want {
-		t.Errorf("got\n%swant\n%s", got, want)
+| Own: CPU | 1.5 ms |  |  |  |  |
+`,
+		1: `| Job | glrs |
+| --- | --- |
+| 2,000 steps | time 20 ms |
+| Own | memory 30 MiB; CPU 1.5 ms |
+`,
+	} {
+		if table := got.table(jobs, agents[:count]); table != want {
+			t.Errorf("got\n%swant\n%s", table, want)
+		}
 	}
 }

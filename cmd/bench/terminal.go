@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"log"
 	"path/filepath"
 	"strings"
 	"time"
@@ -22,6 +21,7 @@ type terminal struct {
 	*trial
 	socket, tty string
 	pid         int
+	start       time.Time
 	// ready is the time from the start until typed text showed.
 	ready time.Duration
 }
@@ -33,7 +33,7 @@ func tuiStart(ctx context.Context, t *trial) (figures, error) {
 }
 
 // settling is how long an agent gets to finish what it does at start-up.
-const settling = 5 * time.Second
+const settling = 4 * time.Second
 
 func tuiIdle(ctx context.Context, t *trial) (figures, error) {
 	return t.inTerminal(ctx, func(term *terminal) (figures, error) {
@@ -56,17 +56,51 @@ func tuiStream(ctx context.Context, t *trial) (figures, error) {
 		if _, err := term.tmux(ctx, "send-keys", "Enter"); err != nil {
 			return nil, err
 		}
-		const patience = 50 * time.Second
+		const patience = 20 * time.Second
+		got := figures{}
 		if err := term.await(ctx, lastWord, patience, 50*time.Millisecond); err != nil {
 			// An agent that falls far behind has still done work worth showing.
 			if shows, _ := term.shows(ctx, "scan"); !shows {
 				return nil, err
 			}
-			log.Printf("%s had not shown the last word after %s, so its figures are lower bounds", t.name, patience)
+			got[unfinished] = 1
 		}
-		took := time.Since(start)
+		got[wall] = ms(time.Since(start))
 		sleep(ctx, time.Second)
-		return figures{cpu: ms(treeUsage(term.pid).CPU - before.CPU), wall: ms(took)}, nil
+		got[cpu] = ms(treeUsage(term.pid).CPU - before.CPU)
+		return got, nil
+	})
+}
+
+// A stroke is a command for tmux, and the text that it brings to the screen.
+type stroke struct {
+	figure  figure
+	command []string
+	shows   string
+}
+
+func keys(names ...string) []string { return append([]string{"send-keys"}, names...) }
+
+// timeKeys times each stroke in turn, in a TUI that has come to rest.
+func (t *trial) timeKeys(ctx context.Context, strokes ...stroke) (figures, error) {
+	return t.inTerminal(ctx, func(term *terminal) (figures, error) {
+		sleep(ctx, time.Second)
+		got := figures{}
+		for _, s := range strokes {
+			if shows, screen := term.shows(ctx, s.shows); shows {
+				return nil, fmt.Errorf("the screen shows %q too early:\n%s", s.shows, screen)
+			}
+			start := time.Now()
+			if _, err := term.tmux(ctx, s.command...); err != nil {
+				return nil, err
+			}
+			if err := term.await(ctx, s.shows, 20*time.Second, time.Millisecond); err != nil {
+				return nil, err
+			}
+			got[s.figure] = ms(time.Since(start))
+		}
+		got[memory] = mib(usageSince(term.start, term.pid).Memory)
+		return got, nil
 	})
 }
 
@@ -86,11 +120,11 @@ func (t *trial) inTerminal(ctx context.Context, use func(*terminal) (figures, er
 	if _, err := term.tmux(ctx, "set", "-g", "remain-on-exit", "on", ";", "send-keys", "Enter"); err != nil {
 		return nil, err
 	}
-	start := time.Now()
+	term.start = time.Now()
 	if err := term.typeUntilShown(ctx); err != nil {
 		return nil, err
 	}
-	term.ready = time.Since(start)
+	term.ready = time.Since(term.start)
 	return use(term)
 }
 

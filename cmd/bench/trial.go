@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,6 +23,9 @@ import (
 // A trial is one run of one job by one agent. The folders last for all runs of the job.
 type trial struct {
 	agent
+	// size and via are the job's.
+	size   int
+	via    turn
 	prefix string
 	// dir holds home and repo, a git repository in which the agent starts.
 	dir, home, repo string
@@ -30,29 +35,34 @@ type trial struct {
 	ordinary bool
 }
 
-func (p plan) try(ctx context.Context, j job, a agent, first bool) (figures, error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+// try runs a job once. The time that it took leaves out the preparing.
+func (p plan) try(ctx context.Context, j job, a agent) (figures, time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, max(90*time.Second, 10*p.budget))
 	defer cancel()
-	dir := filepath.Join(p.scratch, j.name, a.name)
-	t := &trial{agent: a, prefix: p.prefix(a), dir: dir, home: filepath.Join(dir, "home"), repo: filepath.Join(dir, "repo")}
+	dir := filepath.Join(p.scratch, cmp.Or(j.project, j.name), a.name)
+	t := &trial{agent: a, size: j.size, prefix: p.prefix(a), dir: dir, home: filepath.Join(dir, "home"), repo: filepath.Join(dir, "repo")}
 	t.environ = append([]string{p.searchPath(), "HOME=" + t.home, "TMPDIR=" + filepath.Join(dir, "tmp"),
 		"LANG=C.UTF-8", "SHELL=/bin/bash", "DO_NOT_TRACK=1"}, a.env...)
 	t.server = scripted.Start(scripted.Reply{When: scripted.Side, Repeat: scripted.Forever, Text: sideReply})
 	defer t.server.Close()
+	_, absent := os.Stat(dir)
 	if err := t.configure(); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	if first {
+	if t.via = headless; absent != nil {
 		if err := t.prepare(ctx, j); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-	}
-	if first && p.warm {
 		if _, err := oneTurn(ctx, t); err != nil {
-			return nil, fmt.Errorf("warm up: %w", err)
+			return nil, 0, fmt.Errorf("warm up: %w", err)
 		}
 	}
-	return j.run(ctx, t)
+	if j.via != nil {
+		t.via = j.via
+	}
+	start := time.Now()
+	got, err := j.run(ctx, t)
+	return got, time.Since(start), err
 }
 
 // sideReply does for a session's title, and lets a command past a rater.
@@ -108,18 +118,17 @@ func (t *trial) commandLine(args []string) []string {
 	return append([]string{filepath.Join(t.prefix, t.program)}, args...)
 }
 
-// An outcome is what a headless run did.
+// An outcome is what a run did.
 type outcome struct {
 	figures figures
+	start   time.Time
 	stdout  string
 	// requests are those that offered tools.
 	requests []*scripted.Request
 }
 
-// execute runs the agent to its end, with the model giving the replies.
-func (t *trial) execute(ctx context.Context, args []string, replies ...scripted.Reply) (outcome, error) {
-	t.server.Add(replies...)
-	earlier := len(t.server.Requests())
+// execute runs the agent to its end.
+func (t *trial) execute(ctx context.Context, args ...string) (outcome, error) {
 	stdout := filepath.Join(t.dir, "stdout")
 	cmd := again(ctx, stageMeasure, slices.Clone(t.environ), append([]string{stdout}, t.commandLine(args)...)...)
 	cmd.Dir = t.repo
@@ -140,10 +149,34 @@ func (t *trial) execute(ctx context.Context, args []string, replies ...scripted.
 		return outcome{}, err
 	}
 	printed, err := os.ReadFile(stdout)
+	return outcome{figures: used.figures(), start: used.Start, stdout: string(printed)}, err
+}
+
+// lastWord ends every scripted answer, so that it shows whether all of it arrived.
+const lastWord = "Quokka"
+
+// work runs a turn in which the model gives the replies, and then the last word.
+func (t *trial) work(ctx context.Context, flags []string, replies ...scripted.Reply) (outcome, error) {
+	return t.converse(ctx, flags, append(replies, scripted.Reply{Text: lastWord})...)
+}
+
+// tell is work that must leave the model told of format, with each number up to the job's size.
+func (t *trial) tell(ctx context.Context, flags []string, format string, replies ...scripted.Reply) (figures, error) {
+	o, err := t.work(ctx, flags, replies...)
 	if err != nil {
-		return outcome{}, err
+		return nil, err
 	}
-	o := outcome{stdout: string(printed), figures: figures{wall: ms(used.Wall), cpu: ms(used.CPU), memory: mib(used.Memory)}}
+	return o.figures, o.toldModel(format, 1, t.size)
+}
+
+// converse runs one turn, and checks that the agent passed on the end of the last reply.
+func (t *trial) converse(ctx context.Context, flags []string, replies ...scripted.Reply) (outcome, error) {
+	t.server.Add(replies...)
+	earlier := len(t.server.Requests())
+	o, err := t.via(ctx, t, flags)
+	if err != nil {
+		return o, err
+	}
 	for _, request := range t.server.Requests()[earlier:] {
 		if request.Err != nil {
 			return o, fmt.Errorf("the model server refused a request: %w", request.Err)
@@ -152,18 +185,24 @@ func (t *trial) execute(ctx context.Context, args []string, replies ...scripted.
 			o.requests = append(o.requests, request)
 		}
 	}
-	if len(o.requests) > 0 {
-		o.figures[toRequest] = ms(o.requests[0].Time.Sub(used.Start))
-		o.figures[requestSize] = float64(len(o.requests[0].Body()))
+	if len(o.requests) == 0 || !strings.Contains(o.stdout, lastWord) {
+		return o, fmt.Errorf("it made %d requests and did not give the answer, but: %s", len(o.requests), o.stdout[max(0, len(o.stdout)-500):])
 	}
+	o.figures[toRequest] = ms(o.requests[0].Time.Sub(o.start))
+	o.figures[requestSize] = float64(len(o.requests[0].Body()))
 	return o, nil
 }
 
-// converse runs one headless turn, and checks that the agent printed the end of the last reply.
-func (t *trial) converse(ctx context.Context, flags []string, replies ...scripted.Reply) (outcome, error) {
-	o, err := t.execute(ctx, slices.Concat(flags, t.headless), replies...)
-	if err == nil && (len(o.requests) == 0 || !strings.Contains(o.stdout, lastWord)) {
-		err = fmt.Errorf("it made %d requests and did not print the answer, but: %.500s", len(o.requests), o.stdout)
+// step is the time in milliseconds from the nth request, counted from 1, to the next.
+func (o outcome) step(n int) float64 { return ms(o.requests[n].Time.Sub(o.requests[n-1].Time)) }
+
+// toldModel checks that the last request holds format with each number from first to last.
+func (o outcome) toldModel(format string, first, last int) error {
+	body := o.requests[len(o.requests)-1].Body()
+	for n := first; n <= last; n++ {
+		if want := fmt.Appendf(nil, format, n); !bytes.Contains(body, want) {
+			return fmt.Errorf("the request lacks %s, and ends: %s", want, body[max(0, len(body)-500):])
+		}
 	}
-	return o, err
+	return nil
 }
