@@ -104,14 +104,33 @@ func treeUsage(pid int) (used usage) {
 		pages, _ := strconv.ParseInt(fields[resident], 10, 64)
 		used.Memory = pages * int64(os.Getpagesize())
 	}
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			id, _ := strconv.Atoi(child)
-			below := treeUsage(id)
-			used.CPU, used.Memory = used.CPU+below.CPU, used.Memory+below.Memory
-		}
+	for _, child := range childrenOf(pid) {
+		below := treeUsage(child)
+		used.CPU, used.Memory = used.CPU+below.CPU, used.Memory+below.Memory
 	}
 	return used
+}
+
+// sharedOnce is the memory of pid and its descendants, with pages that they share counted once.
+func sharedOnce(pid int) (size int64) {
+	sums, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+	_, figure, _ := strings.Cut(string(sums), "\nPss:")
+	_, _ = fmt.Sscan(figure, &size)
+	size <<= 10
+	for _, child := range childrenOf(pid) {
+		size += sharedOnce(child)
+	}
+	return size
+}
+
+func childrenOf(pid int) (children []int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		listed, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(listed)) {
+			id, _ := strconv.Atoi(child)
+			children = append(children, id)
+		}
+	}
+	return children
 }

@@ -142,7 +142,9 @@ func crowd(call scripted.Call) task {
 				running.Go(func() { _, failures[n] = step(n, body) })
 			}
 			running.Wait()
-			return s.figures(), cmp.Or(failures...)
+			got := s.figures()
+			got[memory] = mib(sharedOnce(s.Process.Pid))
+			return got, cmp.Or(failures...)
 		}
 		waiting, err := everyone(func(_ int, body object) (string, error) { return run(body, "# A project") })
 		if err != nil {
