@@ -186,8 +186,9 @@ func (c *Catalogue) discard(path string) {
 
 // fileOf names a provider's file, if its id is fit for that. Local servers have
 // none: models.dev gives the windows that their models could have, not those that they do.
+// Nor has Perplexity, for which it lists the models of another API.
 func fileOf(provider string) (name string, ok bool) {
 	id := strings.ToLower(provider)
-	return id + ".jsonl", id != "" && id != "lmstudio" && id != "ollama" &&
+	return id + ".jsonl", !slices.Contains([]string{"", "lmstudio", "ollama", "perplexity"}, id) &&
 		strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 }

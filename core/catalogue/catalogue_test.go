@@ -160,6 +160,10 @@ func TestServers(t *testing.T) {
 		"vLLM": {map[string]string{
 			"/v1/models": `{"data": [{"id": "Qwen/Q", "owned_by": "vllm", "max_model_len": 32768}]}`,
 		}, []string{"Qwen/Q"}, "Qwen/Q", `server {"id":"Qwen/Q","context":32768}`},
+		"Mistral": {map[string]string{
+			"/v1/models": `{"data": [{"id": "e", "capabilities": {"completion_chat": false}},
+				{"id": "m", "max_context_length": 9000, "capabilities": {"completion_chat": true, "function_calling": true}}]}`,
+		}, []string{"m"}, "m", `server {"id":"m","context":9000,"tools":true}`},
 		"LM Studio": {map[string]string{
 			"/v1/models": `{"data": [{"id": "cold", "owned_by": "organization_owner"}]}`,
 			"/api/v0/models": `{"data": [{"id": "cold", "type": "llm", "max_context_length": 99999}, {"id": "e", "type": "embeddings"},

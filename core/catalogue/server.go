@@ -84,6 +84,9 @@ func (e Endpoint) openAI(ctx context.Context) (l listing, err error) {
 			Meta    struct {
 				Llama int `json:"n_ctx"`
 			}
+			Mistral int `json:"max_context_length"`
+			// Capabilities is an object from Mistral, and has other shapes elsewhere.
+			Capabilities any
 			// Status is there when llama.cpp routes between several models.
 			Status any
 		}
@@ -92,7 +95,11 @@ func (e Endpoint) openAI(ctx context.Context) (l listing, err error) {
 		return l, err
 	}
 	for _, m := range reply.Data {
-		l.models = append(l.models, Model{ID: m.ID, Context: cmp.Or(m.Meta.Llama, m.VLLM, m.Gateway)})
+		model := Model{ID: m.ID, Context: cmp.Or(m.Meta.Llama, m.VLLM, m.Gateway)}
+		if can, _ := m.Capabilities.(map[string]any); can["completion_chat"] != nil {
+			model.Context, model.Tools, model.Unlisted = m.Mistral, new(can["function_calling"] == true), can["completion_chat"] != true
+		}
+		l.models = append(l.models, model)
 	}
 	switch first := reply.Data[0]; {
 	case first.Owner == "llamacpp" && len(l.models) == 1 && first.Status == nil:

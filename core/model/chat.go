@@ -11,7 +11,7 @@ import (
 type chatDialect struct {
 	// completionTokens names the output cap max_completion_tokens, not max_tokens.
 	completionTokens bool
-	// noStreamOptions is for providers that refuse the field and report usage anyway.
+	// noStreamOptions is for providers that do not take the field.
 	noStreamOptions bool
 	// callID, if set, turns a call's id into one that the provider takes.
 	callID func(string) string
@@ -19,6 +19,10 @@ type chatDialect struct {
 	signedCalls bool
 	// reasonedCalls is for DeepSeek, which refuses calls without reasoning_content.
 	reasonedCalls bool
+	// cacheHeader names the header that sends a conversation to the machine that has it cached.
+	cacheHeader string
+	// mistral refuses fields that it does not know, has its own name for the seed, and takes a cache key.
+	mistral bool
 	// router is for OpenRouter, which takes the effort in an object and caches Claude only if asked.
 	router bool
 	// vertex puts the API under a path of its own, and a publisher before the model's id.
@@ -39,6 +43,9 @@ func (c chat) Stream(ctx context.Context, modelID string, req Request) (Reply, e
 		return Reply{}, err
 	}
 	x.fields, x.historyKey, x.history = c.fields(modelID, req), "messages", history
+	if key := req.cacheKey(); key != "" && c.cacheHeader != "" && x.header.Get(c.cacheHeader) == "" {
+		x.header.Set(c.cacheHeader, key)
+	}
 
 	base := strings.TrimSuffix(x.address(), "/chat/completions")
 	if c.vertex {
@@ -87,6 +94,14 @@ func (c chat) fields(modelID string, req Request) object {
 	fields["model"] = modelID
 	if len(req.Tools) > 0 {
 		fields["tools"] = chatTools(req.Tools)
+	}
+	if c.mistral {
+		delete(fields, "top_k")
+		delete(fields, "seed")
+		setIfGiven(fields, "random_seed", c.to.options.Seed)
+		if key := req.cacheKey(); key != "" {
+			fields["prompt_cache_key"] = key
+		}
 	}
 	if c.router && strings.Contains(modelID, "anthropic/") && !req.Side {
 		fields["cache_control"] = cachePoint()

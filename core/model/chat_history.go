@@ -113,6 +113,12 @@ func (c chat) addAssistantParts(out *chatMessage, m *Message, own bool) {
 		out.ReasoningContent = &m.Reasoning
 	case native.Field == "reasoning" && native.Details == nil:
 		out.Reasoning = m.Reasoning
+	case native.Field == "thinking" && m.Reasoning != "":
+		parts := []any{object{"type": "thinking", "thinking": chatParts(m.Reasoning, nil)}}
+		if m.Text != "" {
+			parts = append(parts, object{"type": "text", "text": m.Text})
+		}
+		out.Content = parts
 	}
 }
 

@@ -26,6 +26,11 @@ type chatChunk struct {
 		} `json:"prompt_tokens_details"`
 		// Cost is a number of dollars from OpenRouter, and has other shapes elsewhere.
 		Cost any `json:"cost"`
+		// With the user's own key for the model, Cost is only OpenRouter's fee.
+		OwnKey   bool `json:"is_byok"`
+		Upstream struct {
+			Cost float64 `json:"upstream_inference_cost"`
+		} `json:"cost_details"`
 	} `json:"usage"`
 }
 
@@ -75,6 +80,9 @@ func (r *chatReply) add(data []byte) error {
 	}
 	if u := chunk.Usage; u != nil && u.Prompt+u.Completion > 0 {
 		cost, _ := u.Cost.(float64)
+		if u.OwnKey {
+			cost += u.Upstream.Cost
+		}
 		// Google and xAI count reasoning only in the total.
 		r.usage = Usage{Input: u.Prompt, Output: max(u.Completion, u.Total-u.Prompt),
 			Cached: cmp.Or(u.Details.Cached, u.CacheHits), CacheWritten: u.Details.Written, Cost: cost}
@@ -110,6 +118,9 @@ func (r *chatReply) addContent(content any, reasoning bool) {
 			r.addContent(part, reasoning)
 		}
 	case map[string]any:
+		if content["thinking"] != nil {
+			r.native.Field = "thinking"
+		}
 		r.addContent(content["thinking"], true)
 		r.addContent(content["text"], reasoning)
 	}

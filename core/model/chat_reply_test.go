@@ -180,3 +180,11 @@ func drawStream(t *rapid.T) (c streamCase) {
 		c.events, lanes[i] = append(c.events, lanes[i][0]), lanes[i][1:]
 	}
 }
+
+func TestTheUpstreamCostCountsOnlyWithTheUsersOwnKey(t *testing.T) {
+	for ownKey, want := range map[string]float64{"false": 0.5, "true": 2.5} {
+		client, _ := serve(t, plain, stream(text("hi"), `data: {"usage":{"prompt_tokens":7,"cost":0.5,"is_byok":`+ownKey+
+			`,"cost_details":{"upstream_inference_cost":2}}}`, done))
+		equal(t, complete(t, client, hello()).Usage.Cost, want)
+	}
+}

@@ -73,6 +73,8 @@ func TestReasoningGoesBackOnlyToItsModel(t *testing.T) {
 			`"reasoning_content":"hm"`},
 		"empty reasoning_content": {[]string{`{"reasoning_content":""}`, call}, `"reasoning_content":""`},
 		"reasoning":               {[]string{`{"reasoning":"hm"}`, call}, `"reasoning":"hm"`},
+		"thinking parts": {[]string{`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]}]}`, `{"content":"so"}`, call},
+			`"content":[{"thinking":[{"type":"text","text":"hm"}],"type":"thinking"},{"text":"so","type":"text"}]`},
 		"thought signature": {[]string{`{"tool_calls":[{"id":"a","function":{"name":"ls"},"extra_content":{"google":{"thought_signature":"s"}}}]}`},
 			`"extra_content":{"google":{"thought_signature":"s"}}`},
 		"signed details": {[]string{
@@ -98,7 +100,7 @@ func TestReasoningGoesBackOnlyToItsModel(t *testing.T) {
 			holds(t, lastBody(server), c.back)
 			req.Model = "mock/other"
 			complete(t, client, req)
-			lacks(t, lastBody(server), "reasoning", "extra_content")
+			lacks(t, lastBody(server), "reasoning", "thinking", "extra_content")
 		})
 	}
 }

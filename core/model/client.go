@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -71,6 +72,20 @@ func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
 	return reply, nil
 }
 
+// Redirected returns a client that takes api for the provider's address, as if config said so.
+func (c *Client) Redirected(provider, api string) *Client {
+	row, redirected := findProvider(provider), *c
+	config := c.config(provider, row)
+	config.API = api
+	redirected.configs = map[string]ProviderConfig{row.id: config}
+	for id, other := range c.configs {
+		if findProvider(id).id != row.id {
+			redirected.configs[id] = other
+		}
+	}
+	return &redirected
+}
+
 // A target is a label resolved to all that a call needs.
 type target struct {
 	Info
@@ -120,6 +135,12 @@ func (c *Client) config(name string, row providerRow) ProviderConfig {
 	for _, id := range append([]string{name, row.id}, row.aliases...) {
 		if config, ok := c.configs[id]; ok {
 			return config
+		}
+	}
+	// A label is stored with the row's id, and must still lead to an address set under "OpenAI".
+	for _, id := range slices.Sorted(maps.Keys(c.configs)) {
+		if row.isNamed(id) {
+			return c.configs[id]
 		}
 	}
 	return ProviderConfig{}

@@ -17,6 +17,8 @@ const (
 	// These two reach back from the reply that records them. Later messages go whole.
 	noImages     Concession = "no-images"
 	noSignatures Concession = "no-signatures"
+	// noNewImages reaches back only to the model's reply before, so images that it took stay.
+	noNewImages Concession = "no-new-images"
 
 	// alternate lets the user speak only after a reply.
 	alternate    Concession = "alternate"
@@ -31,6 +33,7 @@ const (
 	signatureWords   = `signature|reasoning_content.{0,20}unsupported|encrypted.content|thinking.{0,40}cannot be modified|item.{0,80}(not found|required)`
 	effortWords      = `reasoning|thinking|\bthink\b|effort`
 	imageWords       = `image|vision|multi-?modal`
+	crowdedWords     = `too many images|many-image|(at most|up to|more than) \d+ image|number of images`
 	shortReply       = "I have the results."
 )
 
@@ -59,11 +62,15 @@ func concessions(refused Request, failure *Error) (list []Concession) {
 	offer(noSummary, says(`reasoning.summar`))
 	offer(noEncryption, says(`encrypted content is not supported`))
 	offer(noSignatures, signed && says(signatureWords))
+	// Where the images are too many, dropping only the new ones would leave no room for any later one.
+	fresh, crowded := hasNewImages(refused), failure.Status == http.StatusRequestEntityTooLarge || says(crowdedWords)
+	offer(noNewImages, fresh && !crowded && says(imageWords))
 	offer(noImages, pictured && says(imageWords))
 	offer(noEffort+Concession(refused.Variant), refused.Variant != "" && failure.Status != http.StatusNotFound &&
 		failure.Class == Fatal && says(effortWords))
 	// Servers that take only text seldom say so.
-	offer(noImages, hasNewImages(refused) && slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge,
+	offer(noImages, fresh && crowded)
+	offer(noNewImages, fresh && slices.Contains([]int{http.StatusBadRequest,
 		http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity}, failure.Status))
 	return list
 }
@@ -83,8 +90,8 @@ func (c Concession) warning(label string, failure *Error) string {
 	if variant, ok := strings.CutPrefix(string(c), string(noEffort)); ok {
 		return label + " runs without the effort " + variant + ", since " + failure.Message
 	}
-	if c == noImages {
-		return label + " gets a note in place of the images so far, since " + failure.Message
+	if which := map[Concession]string{noImages: "so far", noNewImages: "just sent"}[c]; which != "" {
+		return label + " gets a note in place of the images " + which + ", since " + failure.Message
 	}
 	return ""
 }
@@ -100,15 +107,19 @@ func (t target) fitted(req Request, fresh []Concession) Request {
 		req.conceded = append(req.conceded, noImages)
 	}
 	req.Messages = slices.Clone(req.Messages)
+	refusedHere := req.concedes(noNewImages)
 	for i, m := range slices.Backward(req.Messages) {
-		if len(m.Images) > 0 && req.concedes(noImages) {
+		if m.Model == req.Model {
+			refusedHere = slices.Contains(m.Conceded, noNewImages)
+		}
+		if len(m.Images) > 0 && (refusedHere || req.concedes(noImages)) {
 			req.Messages[i] = m.withoutImages()
 		}
 		if m.Model == req.Model && m.signed() && req.concedes(noSignatures) {
 			req.Messages[i] = &Message{Role: m.Role, Text: m.Text, Calls: m.Calls} // As if another model wrote it.
 		}
 		for _, c := range m.Conceded {
-			if m.Model == req.Model && !req.concedes(c) {
+			if m.Model == req.Model && c != noNewImages && !req.concedes(c) {
 				req.conceded = append(req.conceded, c)
 			}
 		}

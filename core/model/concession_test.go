@@ -35,8 +35,23 @@ func TestARefusedImageDoesNotPoisonTheConversation(t *testing.T) {
 		} {
 			client, server := serve(t, speaking(protocol, noRetries), refusal, agrees)
 			reply := goOn(t, client, withImages(), user("and this", picture("new")))
-			holds(t, reply.Warning, "mock/m gets a note in place of the images so far, since mock answered")
+			holds(t, reply.Warning, "mock/m gets a note in place of the images", "since mock answered")
 			holds(t, lastBody(server), "An image was left out", "bmV3")
+		}
+	})
+}
+
+func TestARefusedImageCostsNoEarlierOne(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		for words, stay := range map[string]bool{"Could not process image": true, "At most 2 image(s) may be provided": false} {
+			client, server := serve(t, speaking(protocol, noRetries), refuses("YmFk", 400, words), agrees)
+			req := withImages()
+			for range 2 {
+				req.Messages = append(answered(t, req.Messages, complete(t, client, req)), user("next", picture("bad")))
+			}
+			goOn(t, client, req, user("and this", picture("new")))
+			holds(t, lastBody(server), "bmV3")
+			equal(t, strings.Contains(lastBody(server), "dHdv"), stay)
 		}
 	})
 }

@@ -117,6 +117,15 @@ func portableName(name string) string {
 	return name[:min(len(name), 64)]
 }
 
+// cacheKey sends a conversation to the machine that has it cached, after a resume too. A side call has none.
+func (r Request) cacheKey() string {
+	if len(r.Messages) == 0 || r.Side {
+		return ""
+	}
+	opening := r.Messages[0].Text
+	return digest(r.System + opening[:min(len(opening), 1024)])[:32]
+}
+
 func digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return hex.EncodeToString(sum[:])

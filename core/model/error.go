@@ -64,19 +64,22 @@ const (
 		`(daily|weekly|monthly)[\w -]{0,24}(limit|quota)|(usage|spend|spending) limit|out of credits`
 	rateWords = `\brate[_ -]?limit|tokens per min|resource_exhausted|throttl|too many tokens,? please wait|` +
 		`too many requests|overloaded`
-	outputCapWords = `max_(completion_|output_)?tokens\W* (must be less than|is too large: \d+\. this model supports)|` +
-		`maximum (allowed number of )?output tokens|maximum allowed number of output|can only afford|valid range of max_tokens`
+	outputCapWords = `max[_ ](completion_|output_)?tokens\W* (must be less than|is too large: \d+\. this model supports)|` +
+		`maximum (allowed number of )?output tokens|maximum allowed number of output|can only afford|valid range of max_tokens|` +
+		`tokens=\d+ cannot be greater than max_model_len`
 	overflowWords = `context_length_exceeded|context_window_exceeded|exceed_context_size|request_too_large|` +
 		`maximum (context|prompt|model|allowed input) length|prompt (is )?too long|input is too long|` +
 		`exceeds? (the )?(available )?context (window|limit|size|length)|exceeds the maximum number of tokens|` +
 		`reduce the length of the messages|max_tokens must be at least 1, got -|trying to keep the first|` +
-		`greater than the context length|context size has been exceeded`
+		`(greater|longer|must be less) than the (model's )?context length|context size has been exceeded|` +
+		`max_new_tokens. must be <=|too many tokens: (size limit|total number)`
 	authWords     = `api[_ -]?key[\w ]{0,12}(invalid|not valid|expired)|(invalid|incorrect|valid)[_ ](x-)?api[_ -]?key|authentication_error`
 	badInputWords = `invalid_request|invalid_argument|badrequest|not_found|permission_error|content_filter|invalid_prompt|invalid_image`
 	hopelessWords = `requires more system memory|does not support|is not supported|must alternate`
 	windowNumber  = `n_ctx\W+(\d+)|maximum (?:context|prompt|model) length (?:is|of) \(?(\d+)|` +
-		`> (\d+)|with (\d+) maximum|tokens allowed \(?(\d+)|context length of only (\d+)|input length of (\d+)`
-	promptNumber   = `n_prompt_tokens\W+(\d+)|too long: (\d+)|context limit: (\d+)|(?:resulted in|contains|request has|keep the first) (\d+)|token count \((\d+)`
+		`> (\d+)|with (\d+) maximum|tokens allowed \(?(\d+)|context length of only (\d+)|input length of (\d+)|` +
+		`limit for this model is (\d+)|max_new_tokens. must be <= (\d+)|context length \((\d+)`
+	promptNumber   = `n_prompt_tokens\W+(\d+)|too long: (\d+)|context limit: (\d+)|(?:resulted in|contains|request has|keep the first|given:) (\d+)|(?:token count|the input) \((\d+)`
 	requestedTotal = `you requested (?:about )?(\d+) tokens`
 	requestedReply = `(\d+) in the (?:completion|output)`
 	allowedNumber  = "less than or equal to `?(\\d+)|can only afford (\\d+)|supports at most (\\d+)|output tokens \\((\\d+)|> (\\d+)|is \\[1, (\\d+)"

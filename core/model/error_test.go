@@ -36,6 +36,10 @@ func TestOverflowIsKnownUnderAnyStatus(t *testing.T) {
 		`{"error":"Context size has been exceeded."}`:                                                                                                {},
 		`{"error":"prompt too long; exceeded max context length by 4 tokens"}`:                                                                       {},
 		wrapped("Requested token count EXCEEDS THE MODEL'S MAXIMUM CONTEXT LENGTH of 131,072 tokens"):                                                {131072, 0},
+		wrapped("too many tokens: size limit exceeded by 2 tokens. The limit for this model is 10 tokens."):                                          {10, 0},
+		wrapped("`inputs` tokens + `max_new_tokens` must be <= 10. Given: 12 `inputs` tokens and 3 `max_new_tokens`"):                                {10, 12},
+		wrapped("The input (12 tokens) is longer than the model's context length (10 tokens)."):                                                      {10, 12},
+		wrapped("This model's maximum context length is 10 tokens. However, you requested 4 output tokens and your prompt contains at least 7"):      {10, 0},
 	} {
 		for _, status := range []int{200, 400, 503} {
 			e := model.Classify(status, nil, body)
@@ -62,6 +66,7 @@ func TestWhatOnlyLooksLikeOverflow(t *testing.T) {
 		{400, `{"message":"Too many tokens, please wait before trying again."}`, model.Retryable},
 		{400, wrapped("max_completion_tokens must be less than or equal to 8192, the context_window is larger"), model.OutputCap},
 		{400, wrapped("max_tokens (9000) exceeds model's maximum output tokens (8192)"), model.OutputCap},
+		{400, wrapped("max_completion_tokens=9000 cannot be greater than max_model_len=max_total_tokens=8192"), model.OutputCap},
 		{402, wrapped("You requested up to 9000 tokens, but can only afford 80"), model.OutputCap},
 		{402, wrapped("Pay up"), model.Quota},
 		{400, wrapped("API key not valid. Please pass a valid API key."), model.Auth},

@@ -32,7 +32,7 @@ type providerRow struct {
 func builtinProviders() []providerRow {
 	list := strings.Fields
 	openAI := chatDialect{completionTokens: true, callID: portableID}
-	mistral := chatDialect{noStreamOptions: true, callID: func(id string) string { return digest(id)[:9] }}
+	mistral := chatDialect{noStreamOptions: true, mistral: true, callID: func(id string) string { return digest(id)[:9] }}
 	return []providerRow{
 		{id: "amazon-bedrock", aliases: list("bedrock aws"), keys: list("AWS_BEARER_TOKEN_BEDROCK"), route: routeBedrock},
 		{id: "anthropic", aliases: list("claude"), keys: list("ANTHROPIC_API_KEY"),
@@ -41,7 +41,7 @@ func builtinProviders() []providerRow {
 			keys: list("AZURE_FOUNDRY_API_KEY AZURE_API_KEY AZURE_OPENAI_API_KEY"),
 			api:  "https://${AZURE_RESOURCE_NAME}.openai.azure.com/openai/v1", protocol: Responses, chat: openAI, route: routeAzure},
 		{id: "cerebras", keys: list("CEREBRAS_API_KEY"), api: "https://api.cerebras.ai/v1"},
-		{id: "cohere", keys: list("COHERE_API_KEY"), api: "https://api.cohere.ai/compatibility/v1"},
+		{id: "cohere", keys: list("COHERE_API_KEY"), api: "https://api.cohere.ai/compatibility/v1", chat: chatDialect{noStreamOptions: true}},
 		{id: "deepseek", keys: list("DEEPSEEK_API_KEY"), api: "https://api.deepseek.com/v1", chat: chatDialect{reasonedCalls: true}},
 		{id: "google", aliases: list("gemini google-ai"), keys: list("GOOGLE_GENERATIVE_AI_API_KEY GEMINI_API_KEY"),
 			api: "https://generativelanguage.googleapis.com/v1beta/openai", chat: chatDialect{signedCalls: true}},
@@ -56,24 +56,36 @@ func builtinProviders() []providerRow {
 		{id: "openai", keys: list("OPENAI_API_KEY"), api: "https://api.openai.com/v1", protocol: Responses, chat: openAI},
 		{id: "openrouter", aliases: list("open-router"), keys: list("OPENROUTER_API_KEY"),
 			api: "https://openrouter.ai/api/v1", chat: chatDialect{router: true}},
-		{id: "perplexity", keys: list("PERPLEXITY_API_KEY"), api: "https://api.perplexity.ai", alternates: true},
+		{id: "perplexity", keys: list("PERPLEXITY_API_KEY"), api: "https://api.perplexity.ai/orchestrator/v1", route: routePerplexity},
 		{id: "togetherai", aliases: list("together together-ai"), keys: list("TOGETHER_AI_API_KEY TOGETHER_API_KEY"),
 			api: "https://api.together.xyz/v1"},
 		{id: "vllm", api: "http://127.0.0.1:8000/v1", start: "vllm serve MODEL --enable-auto-tool-choice --tool-call-parser PARSER"},
-		{id: "xai", aliases: list("grok"), keys: list("XAI_API_KEY"), api: "https://api.x.ai/v1"},
+		{id: "xai", aliases: list("grok"), keys: list("XAI_API_KEY"), api: "https://api.x.ai/v1", chat: chatDialect{cacheHeader: "X-Grok-Conv-Id"}},
+	}
+}
+
+// routePerplexity reaches Claude through Messages, which has its cache marks and signed thinking.
+func routePerplexity(row *providerRow, modelID string) {
+	if strings.Contains(modelID, "claude") {
+		row.protocol = Messages
 	}
 }
 
 // findProvider returns the row that name stands for. Any other name is a Chat
 // Completions server that only config can describe.
 func findProvider(name string) providerRow {
-	lower := strings.ToLower(name)
 	for _, row := range builtinProviders() {
-		if row.id == lower || slices.Contains(row.aliases, lower) {
+		if row.isNamed(name) {
 			return row
 		}
 	}
 	return providerRow{id: name}
+}
+
+// isNamed reports whether name is the row's id, which is in lower case if it is built in, or an alias.
+func (row providerRow) isNamed(name string) bool {
+	lower := strings.ToLower(name)
+	return row.id == lower || slices.Contains(row.aliases, lower)
 }
 
 func builtinIDs() (ids []string) {

@@ -46,6 +46,10 @@ func TestWhatEachProviderIsSent(t *testing.T) {
 		{"google/m", "low", "", "", `"reasoning_effort":"low" skip_thought_signature_validator`, ""},
 		{"openrouter/anthropic/claude-opus-5", "low", "", "", `"reasoning":{"effort":"low"} cache_control`, "reasoning_effort"},
 		{"openrouter/qwen/qwen3", "", "", "", "call.7:x", "cache_control"},
+		{"mistral/m", "high", `"requestOptions": {"seed": 7, "topK": 2}`, "", `"random_seed":7 prompt_cache_key "reasoning_effort":"high"`, `"seed" top_k`},
+		{"cohere/m", "", "", "", "", "stream_options"},
+		{"perplexity/openai/gpt-5", "", "", "/v1/chat/completions", "", ""},
+		{"perplexity/anthropic/claude-sonnet-5-5", "low", "", "/v1/messages", `cache_control "type":"adaptive"`, ""},
 		{"llama.cpp/m", "", "", "/v1/chat/completions", "", ""},
 		{"ollama/m", "high", "", "/api/chat", `"num_ctx":16384 "think":true "truncate":false "tool_name":"ls"`, ""},
 		{"ollama/gpt-oss:20b", "low", `"numCtx": 4096, "providerOptions": {"ollama": {"keepAlive": "1h", "options": {"numThread": 1}}}`, "",
@@ -67,6 +71,22 @@ func TestWhatEachProviderIsSent(t *testing.T) {
 			holds(t, lastBody(server), strings.Fields(c.holds)...)
 			lacks(t, lastBody(server), strings.Fields(c.lacks+" foreign")...)
 		})
+	}
+}
+
+func TestXAIGetsOneCacheKeyForAConversation(t *testing.T) {
+	client, server := serve(t, `{"xai": {"api": "$URL", "factoryOptions": {"apiKey": "key"}}}`, agrees)
+	goOn(t, client, model.Request{Model: "xai/m", Messages: []*model.Message{user("one")}}, user("more"))
+	complete(t, client, model.Request{Model: "xai/m", Messages: []*model.Message{user("another")}})
+	key := func(i int) string { return server.Requests()[i].Header.Get("X-Grok-Conv-Id") }
+	equal(t, []bool{key(0) == key(1), key(0) == key(2)}, []bool{true, false})
+}
+
+func TestARedirectHoldsUnderAnySpelling(t *testing.T) {
+	for _, id := range []string{"XAI", "Grok"} {
+		client := configure(t, `{"`+id+`": {"api": "http://127.0.0.1:9/v1"}}`)
+		equal(t, client.Provider("xai").API, "http://127.0.0.1:9/v1")
+		equal(t, client.Redirected("xai", "http://127.0.0.1:8/v1").Provider(id).API, "http://127.0.0.1:8/v1")
 	}
 }
 

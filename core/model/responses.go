@@ -53,10 +53,8 @@ func (p responses) fields(modelID string, req Request) object {
 		}
 		fields["reasoning"] = reasoning
 	}
-	if len(req.Messages) > 0 && !req.Side {
-		// The same key sends a conversation to the machine that has it cached, after a resume too.
-		opening := req.Messages[0].Text
-		fields["prompt_cache_key"] = digest(req.System + opening[:min(len(opening), 1024)])[:32]
+	if key := req.cacheKey(); key != "" {
+		fields["prompt_cache_key"] = key
 	}
 	var tools []object
 	for _, tool := range req.Tools {
