@@ -110,6 +110,8 @@ export type Glrs = {
   models: (query?: ModelQuery) => Promise<readonly ModelInfo[]>;
   /** The built-in, configured and added providers. */
   providers: () => readonly ProviderInfo[];
+  /** Stands in for `providers.<id>.api` in the config, and saves nothing. The provider's key goes there. */
+  redirect: (provider: string, api: string) => { dispose: () => void };
   /** Keeps a key that the provider uses when the config and the environment have none. Null forgets it. */
   saveKey: (provider: string, key: string | null) => void;
   /** Tokens and cost, of the latest step and of the whole session. */

@@ -15,6 +15,9 @@ func providerMembers() group {
 		"provider": method(func(c call) any {
 			return c.handle("dispose", c.suite.providers.claim(c, providerOf(c.arg(0, "provider").object())))
 		}),
+		"redirect": method(func(c call) any {
+			return c.handle("dispose", c.suite.redirects.add(c.extension, redirect{c.arg(0, "provider").str(), c.arg(1, "api").str()}))
+		}),
 		"secrets":       secretMembers(),
 		"oauthCallback": method(oauthCallback),
 	}
@@ -25,6 +28,9 @@ type provider struct{ model.Added }
 
 func (p provider) key() string { return p.ID }
 
+// A redirect is an address that an extension has given a provider.
+type redirect struct{ provider, api string }
+
 // models returns the client for every provider that the suite can reach. The
 // config and the extensions can each be reloaded without the other.
 func (s *suite) models() *model.Client {
@@ -32,7 +38,11 @@ func (s *suite) models() *model.Client {
 	for _, p := range s.providers.winners() {
 		added = append(added, p.Added)
 	}
-	return s.host.setup.Load().models.With(added)
+	client := s.host.setup.Load().models.With(added)
+	for _, r := range s.redirects.all() {
+		client = client.Redirected(r.value.provider, r.value.api)
+	}
+	return client
 }
 
 func providerOf(spec arg) (p provider) {

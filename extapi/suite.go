@@ -25,6 +25,7 @@ type suite struct {
 	handlers    [eventCount]registry[callback]
 	tools       names[*tool]
 	providers   names[provider]
+	redirects   registry[redirect]
 	skills      names[skill]
 	listeners   registry[listener]
 	filters     registry[callback]

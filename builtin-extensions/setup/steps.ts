@@ -9,7 +9,7 @@ const AUTOCOMPACT = "80%";
 const COMMON = ["anthropic", "openai", "google", "openrouter"];
 
 export type Found = { provider: ProviderInfo; how: string };
-export type Settled = { label: string; key?: string };
+export type Settled = { label: string; key?: string; api?: string };
 
 const rank = ({ id }: ProviderInfo): number =>
   COMMON.includes(id) ? COMMON.indexOf(id) : COMMON.length;
@@ -72,24 +72,20 @@ export const addressIn = (typed: string): string => {
   return api;
 };
 
-/** Gives a provider an address while `work` runs, and keeps it only if that settles on a model. */
-export const withAddress = async <T>(
+/** Gives a provider an address while `work` runs. Only `save` puts it in the config. */
+export const withAddress = async (
   g: Glrs,
   id: string,
   api: string,
-  work: (provider: ProviderInfo) => Promise<T | undefined>,
-): Promise<T | undefined> => {
-  const all = g.userConfig.read().providers as Record<string, { api?: string }> | undefined;
-  const before = all?.[id];
-  const undo = all ? { [id]: before ? { api: before.api ?? null } : null } : null;
-  await g.userConfig.change({ providers: { [id]: { api } } });
-  let result: T | undefined;
+  work: (provider: ProviderInfo) => Promise<Settled | undefined>,
+): Promise<Settled | undefined> => {
+  const redirect = g.redirect(id, api);
   try {
     const provider = named(g, id);
-    result = provider && (await work(provider));
-    return result;
+    const settled = provider && (await work(provider));
+    return settled && { ...settled, api };
   } finally {
-    if (result === undefined) await g.userConfig.change({ providers: undo });
+    redirect.dispose();
   }
 };
 
@@ -103,13 +99,14 @@ export const check = async (g: Glrs, { label, key }: Settled): Promise<void> => 
   }
 };
 
-/** Saves the key and the model, and says what was done. */
-export const save = async (g: Glrs, { label, key }: Settled): Promise<string> => {
+/** Saves the key, the address and the model, and says what was done. */
+export const save = async (g: Glrs, { label, key, api }: Settled): Promise<string> => {
   const [provider = ""] = label.split("/");
   if (key) g.saveKey(provider, key);
   const { autocompact = AUTOCOMPACT } = g.userConfig.read();
   const file = await g.userConfig.change({
     model: label,
+    ...(api && { providers: { [provider]: { api } } }),
     ...(autocompact === AUTOCOMPACT && { autocompact }),
   });
 
