@@ -72,6 +72,11 @@ func Start(t testing.TB, cmd *exec.Cmd, columns, rows int, setup ...func(*vt.Emu
 	}()
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
+		// What a shell started is hung up on, and may write files until it lets go of the terminal.
+		select {
+		case <-term.ended:
+		case <-time.After(patience):
+		}
 		_ = term.PTY.Close()
 		if keys, ok := term.emulator.InputPipe().(io.Closer); ok {
 			_ = keys.Close()
