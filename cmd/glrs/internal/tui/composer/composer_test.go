@@ -3,6 +3,7 @@ package composer
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/rivo/uniseg"
@@ -73,4 +74,17 @@ func TestCaretStaysBetweenGraphemesAndInView(t *testing.T) {
 			},
 		})
 	})
+}
+
+func TestOnlyTheNearPartOfALongLineIsLaidOut(t *testing.T) {
+	var c Composer
+	c.Set(strings.Repeat("naïve 日本語 ", 60_000) + "end")
+	press(&c, "up down X")
+	rows, _ := c.layout(1)
+	if from := rows[0].start; from < len(c.draft)-2*span-4 || !utf8.RuneStart(c.draft[from]) {
+		t.Errorf("the layout starts at %d of %d", from, len(c.draft))
+	}
+	if view := c.View(80, 5); len(view.Rows) != 5 || !strings.Contains(view.Lead, "X") {
+		t.Errorf("bad view %+v", view)
+	}
 }

@@ -60,13 +60,20 @@ func (c *Composer) Move(by int) bool {
 	return true
 }
 
-// layout wraps the caret's line and reach lines on each side of it.
+// span is more bytes than a composer shows.
+const span = 32 << 10
+
+// layout wraps the caret's line and reach lines on each side of it, as far as
+// they are near. In a longer line it starts at a multiple of span, so that the
+// rows hold still while the caret moves.
 func (c *Composer) layout(reach int) (rows []Row, caret int) {
 	from, to := c.line(c.caret)
 	for range reach {
 		from, _ = c.line(max(from-1, 0))
 		_, to = c.line(min(to+1, len(c.draft)))
 	}
+	from, _ = c.around(max(from, (c.caret/span-1)*span))
+	_, to = c.around(min(to, c.caret+span))
 	at := from
 	for line := range strings.SplitSeq(c.draft[from:to], "\n") {
 		for i, row := range text.Rows(line, c.width) {
