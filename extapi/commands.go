@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"glrs/core"
@@ -69,6 +70,12 @@ func (h *Host) Submit(ctx context.Context, line string, steer bool) {
 func IsCommand(line string) bool {
 	_, _, ok := commandIn(line)
 	return ok || strings.HasPrefix(line, "!")
+}
+
+// RunsDuringTurn reports whether a line is a /command that may run while the agent works.
+func (h *Host) RunsDuringTurn(line string) bool {
+	name, _, _ := commandIn(line)
+	return slices.ContainsFunc(h.Commands(), func(c Command) bool { return c.Name == name && c.DuringTurn })
 }
 
 // commandIn splits a line that is a command. A path such as /usr/bin is not one.

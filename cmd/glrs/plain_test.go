@@ -119,6 +119,18 @@ func TestPlainInterrupts(t *testing.T) {
 	}
 }
 
+func TestPlainRunsCommandsDuringATurn(t *testing.T) {
+	s := newStage(t, scripted.Reply{Text: "partial", Stall: true}).startPlain()
+	s.Submit("go")
+	s.Wait("partial")
+	s.Submit("/statuz\x7fs")
+	s.Wait("> /status", "Provider")
+	s.lacks("Interrupted")
+	s.Type("q")
+	s.Wait("Interrupted")
+	s.prompts(">")
+}
+
 func TestPlainForcedExit(t *testing.T) {
 	s := newStage(t).startPlain()
 	s.Submit("!trap '' TERM; echo stub'-'born; sleep 60")

@@ -47,6 +47,9 @@ func nameOf(event uv.Event) (name, typed string) {
 func (p *prompt) press(ctx context.Context, key uv.Event) error {
 	name, typed := nameOf(key)
 	typing := time.Since(p.typedAt) < pause && len(p.ahead) > 0
+	if name == "enter" && p.busy.Load() && p.runAhead(ctx) {
+		return nil
+	}
 	switch {
 	case name == "ctrl+z":
 		p.console.show(row{})
@@ -69,6 +72,30 @@ func (p *prompt) press(ctx context.Context, key uv.Event) error {
 		return p.write(ctx, key)
 	}
 	return nil
+}
+
+// runAhead runs the line that was typed during a turn, if it is a command that
+// need not wait and no other line does. It reports whether it did.
+func (p *prompt) runAhead(ctx context.Context) bool {
+	typed := newEditor(sign, nil)
+	for _, key := range p.ahead {
+		if name, _ := nameOf(key); name == "enter" {
+			return false
+		}
+		typed.apply(key)
+	}
+	if p.work != nil || p.draft.line != "" || !p.host.RunsDuringTurn(typed.line) {
+		return false
+	}
+	p.ahead = nil
+	p.enter(ctx, typed.line)
+	return true
+}
+
+func (p *prompt) enter(ctx context.Context, line string) {
+	p.console.print(text.Clean(sign+line) + "\n")
+	p.host.Remember(line)
+	p.submit(ctx, line)
 }
 
 func (p *prompt) interrupt() {
@@ -96,9 +123,7 @@ func (p *prompt) write(ctx context.Context, key uv.Event) error {
 			return nil
 		}
 		p.unspelt = ""
-		p.console.print(text.Clean(sign+line) + "\n")
-		p.host.Remember(line)
-		p.submit(ctx, line)
+		p.enter(ctx, line)
 	default:
 		p.draft.apply(key)
 	}
