@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
@@ -141,4 +142,24 @@ func TestScreenTurnResumeAndExit(t *testing.T) {
 	}
 	_, id, _ := strings.Cut(s.Wait("• use bold and code", "glrs --resume "), "--resume ")
 	s.start("--resume", strings.Fields(id)[0]).Wait("❯ first words", "• use bold and code", "25% of 200k")
+}
+
+func TestScreenRingsOnlyAfterALongTurn(t *testing.T) {
+	s := newStage(t, scripted.Reply{Text: "Quick."}, calls("bash", map[string]any{"command": "sleep 10"}), scripted.Reply{Text: "Slow."})
+	s.env = []string{"TERM_PROGRAM=iTerm.app"}
+	const news = "The turn has ended"
+	began := time.Now()
+	s.start("code", "one").idle("Quick.")
+	if strings.Contains(s.Output(), news) && time.Since(began) < 10*time.Second {
+		t.Error("a short turn was announced")
+	}
+	s.Submit("two")
+	s.Until("the notification", func(screen string) bool {
+		return strings.Contains(screen, "Slow.") && strings.Contains(s.Output(), news)
+	})
+}
+
+func TestScreenWrapsATableWithinItsColumn(t *testing.T) {
+	s := newStage(t).start("code", "/status")
+	s.Wait("  Compaction    at 197952", "\n                less room for the reply")
 }

@@ -110,6 +110,22 @@ func (t *Theme) Block(lines []text.Line, width int) []string {
 	return rows
 }
 
+// Columns is [Theme.Block] for lines that may be rows of a table. A last span
+// that is set off by two spaces wraps under its own start.
+func (t *Theme) Columns(lines []text.Line, width int) []string {
+	var rows []string
+	for _, line := range lines {
+		last := max(len(line)-1, 0)
+		label := line[:last].String()
+		if indent := ansi.StringWidth(label); strings.HasSuffix(label, "  ") && indent <= width/2 {
+			rows = append(rows, Hang(t.Rows(line[last:], width-indent), t.Row(line[:last], indent), strings.Repeat(" ", indent))...)
+		} else {
+			rows = append(rows, t.Rows(line, width)...)
+		}
+	}
+	return rows
+}
+
 // Hang puts first before the first row and rest before the others, in place.
 func Hang(rows []string, first, rest string) []string {
 	for i := range rows {

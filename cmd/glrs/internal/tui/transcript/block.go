@@ -149,7 +149,7 @@ func (t *Transcript) inner() int { return max(t.look.Width-len(margin)-1, 1) }
 type layout func([]text.Line) []string
 
 func (t *Transcript) indent(lines []text.Line) []string {
-	return theme.Hang(t.look.Theme.Block(lines, t.inner()), margin, margin)
+	return theme.Hang(t.look.Theme.Columns(lines, t.inner()), margin, margin)
 }
 
 func (t *Transcript) pieces(pieces []markdown.Piece) []part {
