@@ -1,4 +1,5 @@
 // `glrs history`.
+import { parseArgs } from "node:util";
 import type { Glrs, LogEntry } from "glrs";
 import { markdown } from "./markdown";
 import { fullId, rows } from "./stored";
@@ -17,19 +18,15 @@ type Request = { words: string[]; limit: number; json: boolean };
 class Misuse extends Error {}
 
 const parse = (args: string[]): Request => {
-  const request: Request = { words: [], limit: 20, json: false };
-  for (let arg = args.shift(); arg !== undefined; arg = args.shift()) {
-    const [flag, attached] = arg.toLowerCase().split("=");
-    if (arg === "--") request.words.push(...args.splice(0));
-    else if (flag === "--json") request.json = true;
-    else if (flag === "--limit") {
-      const limit = attached ?? args.shift() ?? "";
-      if (!/^[1-9]\d{0,8}$/.test(limit)) throw new Misuse(`--limit takes a count, not "${limit}"`);
-      request.limit = Number(limit);
-    } else if (arg.startsWith("--")) throw new Misuse(`unknown flag ${arg}`);
-    else request.words.push(arg);
+  const options = { limit: { type: "string" }, json: { type: "boolean" } } as const;
+  try {
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+    const { limit = "20", json = false } = values;
+    if (!/^[1-9]\d{0,8}$/.test(limit)) throw new Error(`--limit takes a count, not "${limit}"`);
+    return { words: positionals, limit: Number(limit), json };
+  } catch (error) {
+    throw new Misuse((error as Error).message);
   }
-  return request;
 };
 
 const idOf = (g: Glrs, words: string[]): string => {
