@@ -103,7 +103,9 @@ export class Folder {
   ): Promise<{ summary: string; shrink: Record<string, string> }> {
     const { messages, kept } = pending;
     try {
-      const summary = await writeSummary(this.g, pending, this.window(), this.tail());
+      const urgent = Number.isFinite(this.refused);
+      const bounds = { window: this.window(), room: this.tail(), urgent };
+      const summary = await writeSummary(this.g, pending, bounds);
       const { texts, saved } = shrink(kept, this.tail());
       const rest = characters(kept);
       this.made = {

@@ -21,7 +21,7 @@ const AUTOCOMPACT = {
   errorMessage: `must be true, false, ${FORMS}; or {"enabled": true, "threshold": ...}`,
 };
 
-/** The room left for the reply: this many tokens, or a quarter of a smaller window. */
+/** The room left for a reply that has no cap: this many tokens, or a quarter of a smaller window. */
 const RESERVE = 2048;
 
 const WINDOW_SOURCES = {
@@ -116,7 +116,8 @@ export class Limits {
     if (this.disabledIn || this.paused) return 0;
     const window = this.window()?.value ?? 0;
     if (this.chosen) return tokensOf(this.chosen.value, window);
-    return window - Math.min(RESERVE, Math.floor(window / 4));
+    const cap = this.g.model()?.outputCap;
+    return window - Math.floor(cap ? Math.min(cap, window / 2) : Math.min(RESERVE, window / 4));
   }
 
   explain(): string {

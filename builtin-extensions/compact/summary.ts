@@ -31,15 +31,24 @@ const transcribe = (messages: readonly ModelMessage[], tokens: number): string =
   return abridge(whole.join("\n\n"), tokens);
 };
 
+/** What a summary must fit, in tokens. Either size may be infinite. */
+export type Bounds = {
+  window: number;
+  /** The size to stay well within. */
+  room: number;
+  /** The turn cannot go on without a summary, so an unfinished one is better than none. */
+  urgent: boolean;
+};
+
 /** Reads the messages piece by piece, each time with the summary so far. */
 const sumUp = async (
   g: Glrs,
   { messages, instruction, signal }: PendingCompaction,
-  window: number,
-  room: number,
+  { window, room, urgent }: Bounds,
 ): Promise<string> => {
   const maxTokens = Math.ceil(Math.min(LONGEST_REPLY, Math.max(window / 8, 256)));
-  const words = Math.ceil(Math.min(1200, Math.max(room / 4, 100)));
+  const usual = Math.ceil(Math.min(1200, Math.max(room / 4, 100)));
+  let words = usual;
   // Half the window, as a guess can be that far out and the reply and the summary so far need room.
   let piece = Math.min(LARGEST_PIECE, window / 2);
   let [unread, summary, requests, retries] = [transcribe(messages, piece * PIECES), "", PIECES, 0];
@@ -54,10 +63,15 @@ const sumUp = async (
         maxTokens: Math.ceil(maxTokens / 2 ** (retries / 2)),
         signal,
       });
+      if (reply.cut === "length" && words === usual) {
+        words = Math.ceil(usual / 3);
+        continue;
+      }
       summary = reply.text.trim();
       if (!summary) throw new Error("the model's summary was empty");
-      if (reply.cut && reply.cut !== "length")
-        throw new Error(`the summary was cut (${reply.cut})`);
+      if (reply.cut === "length" && urgent)
+        summary += "\n[It breaks off here; recall has the rest.]";
+      else if (reply.cut) throw new Error(`the summary was cut short (${reply.cut})`);
       unread = unread.slice(read.length);
       requests--;
     } catch (error) {
@@ -81,14 +95,12 @@ const currentTask = (g: Glrs, kept: readonly ModelMessage[], window: number): st
   });
 };
 
-/** `room` is the size in tokens to stay well within. Either size may be infinite. */
 export const writeSummary = async (
   g: Glrs,
   pending: PendingCompaction,
-  window: number,
-  room: number,
+  bounds: Bounds,
 ): Promise<string> => {
-  const summary = pending.summary ?? (await sumUp(g, pending, window, room));
-  const task = currentTask(g, pending.kept, window).join("\n\n");
+  const summary = pending.summary ?? (await sumUp(g, pending, bounds));
+  const task = currentTask(g, pending.kept, bounds.window).join("\n\n");
   return task ? `${summary}\n\nThe user's latest request, word for word:\n${task}` : summary;
 };

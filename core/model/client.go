@@ -119,6 +119,7 @@ func (c *Client) resolve(label string) (target, error) {
 		options:  config.RequestOptions.with(own.RequestOptions),
 	}
 	c.describe(&t, added.Models[modelID], own.Metadata)
+	t.OutputCap = t.options.MaxOutputTokens
 	if t.provider != nil {
 		return t, nil
 	}

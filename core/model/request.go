@@ -88,6 +88,8 @@ type Info struct {
 	Context int `json:"context,omitempty"`
 	// ContextSource says who gave the window, such as "config", "server" or "models.dev".
 	ContextSource string `json:"contextSource,omitempty"`
+	// OutputCap is the configured limit on a reply, in tokens, and zero without one.
+	OutputCap int `json:"outputCap,omitempty"`
 	// The rest is as in [Metadata], and zero when unknown.
 	Output     int     `json:"output,omitempty"`
 	InputCost  float64 `json:"inputCost,omitempty"`
