@@ -772,7 +772,7 @@ export type FoundLines = {
 
 // Snapshots
 
-/** `ids` name change sets, oldest first. Paths in results are absolute. */
+/** `ids` name this session's change sets, oldest first. Paths in results are absolute. */
 export type Snapshots = {
   /** Opens a recording, whose change set belongs to this session. */
   begin: () => Recording;
@@ -788,6 +788,8 @@ export type Snapshots = {
     ids: readonly string[],
     options?: { dryRun?: boolean; overwrite?: readonly string[] },
   ) => Promise<Reverted>;
+  /** Leaves a file or a folder out of every later `keepAll`, such as a log that you write. */
+  exclude: (path: string) => void;
   /** Deletes the change sets of a session. */
   forget: (session: string) => void;
 };
@@ -913,6 +915,8 @@ export type ModelInfo = {
   contextSource?: "config" | "extension" | "numCtx" | "server" | "models.dev" | "built-in";
   /** The longest reply, in tokens. */
   output?: number;
+  /** The config's `maxOutputTokens`. */
+  outputCap?: number;
   /** Dollars per million tokens. */
   inputCost?: number;
   outputCost?: number;

@@ -124,6 +124,8 @@ type Host struct {
 	known     *catalogue.Catalogue
 	servers   servers
 
+	unrecorded sync.Map // has as keys the paths that snapshots leave out
+
 	updating  chan struct{} // holds the one update of the extensions that is under way
 	updated   chan struct{} // wakes the watcher after one
 	reloadDue atomic.Bool   // the next one is to load everything afresh

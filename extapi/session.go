@@ -102,6 +102,9 @@ func forkSession(c call) any {
 		if err != nil {
 			return nil, err
 		}
+		if err := c.host.snapshots().Share(fork.ID); err != nil {
+			c.host.warn(fmt.Errorf("the fork cannot take back earlier changes to files: %w", err))
+		}
 		return sessionInfo(fork), nil
 	})
 }

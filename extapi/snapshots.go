@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 
+	"glrs/core/files"
 	"glrs/core/snapshot"
 )
 
@@ -19,10 +20,16 @@ func snapshotMembers() group {
 			return c.cancellable(options, func(context.Context) (any, error) { return c.host.snapshots().Diff(ids, limit), nil })
 		}),
 		"revert": inSession(func(c call) any {
-			ids, options, owner := c.changeSets(), c.arg(1, "options"), c.host.Agent.Log().ID
+			ids, options, store := c.changeSets(), c.arg(1, "options"), c.host.snapshots()
 			var how snapshot.RevertOptions
 			options.decodeIfGiven(&how)
-			return c.cancellable(options, func(context.Context) (any, error) { return c.host.snapshots().Revert(owner, ids, how) })
+			return c.cancellable(options, func(context.Context) (any, error) { return store.Revert(ids, how) })
+		}),
+		"exclude": method(func(c call) any {
+			path, err := files.Resolve(files.Root(c.host.Places.Root).Abs(c.arg(0, "path").str()))
+			c.check(err)
+			c.host.unrecorded.Store(path, true)
+			return nil
 		}),
 		"forget": method(func(c call) any {
 			c.check(c.host.snapshots().Forget(c.arg(0, "session").str()))
@@ -32,9 +39,11 @@ func snapshotMembers() group {
 }
 
 func (h *Host) snapshots() snapshot.Store {
-	return snapshot.Store{
-		Dir: filepath.Join(h.Places.Data, "snapshots"), Root: h.Places.Root, Exclude: []string{h.Places.Data, h.Places.Cache},
+	exclude := []string{h.Places.Data, h.Places.Cache}
+	for path := range h.unrecorded.Range {
+		exclude = append(exclude, path.(string))
 	}
+	return snapshot.Store{Dir: filepath.Join(h.Places.Data, "snapshots"), Root: h.Places.Root, Owner: h.Agent.Log().ID, Exclude: exclude}
 }
 
 func (c call) changeSets() (ids []string) {
@@ -47,7 +56,7 @@ func (c call) changeSets() (ids []string) {
 }
 
 func beginRecording(c call) any {
-	recording := c.host.snapshots().Begin(c.host.Agent.Log().ID)
+	recording := c.host.snapshots().Begin()
 	return group{
 		"id": property(func(*extension) any { return recording.ID }),
 		"keep": method(func(c call) any {

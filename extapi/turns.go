@@ -19,12 +19,22 @@ type turns struct {
 	// child is nil for the session's own agent.
 	child    *child
 	interval interval
-	// previous is how the last turn that reached the model ended, and endedIn its log.
+	// previous is how the last turn that reached the model ended, and ended which one that was.
 	previous core.Outcome
-	endedIn  *session.Log
+	ended    turnID
+	// retried is set once the running turn has been sent again after an overflow.
+	retried bool
 	// opened is set once the running turn has a message for the model.
 	opened bool
 }
+
+// A turnID tells a turn from the one that a rewind or a switch leaves as the latest.
+type turnID struct {
+	log    *session.Log
+	number int
+}
+
+func (t *turns) latest() turnID { return turnID{t.Agent.Log(), t.Agent.Log().Summary().Turns} }
 
 var errCancelled = errors.New("an extension cancelled the turn")
 
@@ -74,7 +84,7 @@ func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
 
 // reminder tells the model of an ending that it cannot see in the history.
 func (t *turns) reminder(history []*model.Message) string {
-	if t.endedIn != t.Agent.Log() || t.previous == core.Done || len(history) == 0 {
+	if t.ended != t.latest() || t.previous == core.Done || len(history) == 0 {
 		return ""
 	}
 	ending := "The user interrupted your last turn"
@@ -84,22 +94,23 @@ func (t *turns) reminder(history []*model.Message) string {
 	return "[system-reminder]" + ending + ", so its work may be unfinished.[/system-reminder]"
 }
 
-// ErrStillTooLarge opens the error of a turn whose request overflowed twice in a row.
+// ErrStillTooLarge opens the error of a turn that overflowed twice.
 var ErrStillTooLarge = errors.New("the conversation does not fit even after it was compacted; ask for less, or start afresh with /clear")
 
-// Step calls the model, and once more if a handler makes room after an overflow.
+// Step calls the model, and again if a handler makes room after the turn's first overflow.
 func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.Reply, error) {
 	defer t.enter(ctx)()
 	t.announceStep(ctx, step)
-	for first := true; ; first = false {
+	t.retried = t.retried && step > 1
+	for ; ; t.retried = true {
 		if err := t.fill(ctx, req); err != nil {
 			return model.Reply{}, err
 		}
 		reply, err := t.suite().send(ctx, step, *req)
-		if failure, ok := errors.AsType[*model.Error](err); ok && !first && failure.Class == model.Overflow {
+		if failure, ok := errors.AsType[*model.Error](err); ok && t.retried && failure.Class == model.Overflow {
 			err = fmt.Errorf("%w: %w", ErrStillTooLarge, err)
 		}
-		if err == nil || !first || !t.madeRoom(ctx, err) {
+		if err == nil || t.retried || !t.madeRoom(ctx, err) {
 			return reply, err
 		}
 	}
@@ -177,7 +188,7 @@ const closingWait = 250 * time.Millisecond
 // CloseTurn runs the closing events. A run with no user waits for them to the end.
 func (t *turns) CloseTurn(end core.TurnEnded) {
 	if t.opened {
-		t.previous, t.endedIn, t.opened = end.Outcome, t.Agent.Log(), false
+		t.previous, t.ended, t.opened = end.Outcome, t.latest(), false
 	}
 	t.system.Store(nil)
 	t.finished.Store(nil)

@@ -83,10 +83,12 @@ export const keepTranscript = (g: Glrs, name: string): void => {
   const word = name.toLowerCase();
   if (word === "false" || g.mode === "cli") return;
   if (!name) throw new Error("give a file name, or true");
-  const path = resolve(g.places.cwd, name.replace(/^~(?=\/)/, g.places.home));
-  const transcript = new Transcript(g, word === "true" ? defaultPath(g) : path);
+  const named = resolve(g.places.cwd, name.replace(/^~(?=\/)/, g.places.home));
+  const path = word === "true" ? defaultPath(g) : named;
+  const transcript = new Transcript(g, path);
   transcript.read();
   transcript.append("");
+  g.snapshots.exclude(path);
 
   const write = () => transcript.change();
   g.on("before_step", ({ agent }) => (agent ? undefined : write()));
@@ -94,6 +96,7 @@ export const keepTranscript = (g: Glrs, name: string): void => {
   g.on("turn_end", write);
   g.on("session_before_switch", write);
   g.on("session_switch", write);
+  g.on("session_rewind", write);
   g.on("session_end", write);
   g.on("session_erase", () => transcript.change(() => transcript.remove()));
 };

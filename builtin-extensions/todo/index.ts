@@ -25,7 +25,8 @@ export default (g: Glrs): void => {
   if (g.mode !== "tui") return;
   let items: Item[] = [];
   const restore = () => {
-    items = (g.entries(ENTRY).at(-1) as Item[] | undefined) ?? [];
+    const lists = g.log(["custom"]).filter(({ custom }) => custom === ENTRY);
+    items = (lists.at(-1)?.data as Item[] | undefined) ?? [];
   };
   const keep = (next: Item[]) => {
     items = next;
@@ -33,6 +34,7 @@ export default (g: Glrs): void => {
   };
   g.on("session_start", restore);
   g.on("session_switch", restore);
+  g.on("session_rewind", restore);
   g.on("session_erase", () => {
     items = [];
     return [ENTRY];

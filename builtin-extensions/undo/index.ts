@@ -27,6 +27,7 @@ export default (g: Glrs): void => {
     if (!prepared) setTimeout(async () => (await open()).prepare(), PREPARE_AFTER_MS);
     prepared = true;
   });
+  g.on("session_before_fork", () => recorder?.finish());
   g.on("session_erase", async () => {
     await recorder?.finish();
     g.snapshots.forget(g.session().id);

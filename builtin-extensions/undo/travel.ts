@@ -86,8 +86,10 @@ async function goBack(g: Glrs, all: Turn[], wishes: Wishes & { turn: number }): 
   const what = conversation ? "Went back" : "Took the files back";
   g.print(`${what} to before turn ${wishes.turn}: ${gist(g, turn.text)}`);
   if (part !== "conversation") report(g, files, sets);
-  g.print("/redo takes this back.", "muted");
-  if (conversation && turn.typed && g.canAsk) g.ui.setInput(turn.text);
+  const offered = conversation && turn.typed && g.canAsk;
+  const first = offered ? "; first scrap the returned message with Ctrl+C" : "";
+  g.print(`/redo takes this back${first}.`, "muted");
+  if (offered) g.ui.setInput(turn.text);
 }
 
 export async function redo(g: Glrs, args: string): Promise<void> {

@@ -48,3 +48,19 @@ func TestUndoOnBothSurfaces(t *testing.T) {
 		})
 	}
 }
+
+func TestUndoTakesBackWhatTheModelIsToldOfATurn(t *testing.T) {
+	list := []any{map[string]any{"text": "regretted step", "status": "active"}}
+	s := newStage(t, scripted.Reply{Text: "First."}, calls("todo", map[string]any{"items": list}),
+		scripted.Reply{Text: "partial", Stall: true}, scripted.Reply{Text: "Better."}).start("code", "one")
+	s.idle("First.")
+	s.Submit("two")
+	s.Wait("partial", "◐ regretted step")
+	s.Press("ctrl+c")
+	s.idle("Interrupted.")
+	s.Submit("/undo")
+	s.Wait("Went back", "❯ two")
+	s.Gone("regretted step")
+	s.Submit(" again")
+	s.sent(4, `"two again"`)
+}

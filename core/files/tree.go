@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 	"sync"
 )
@@ -20,10 +21,14 @@ type survey struct {
 
 // Tree returns the absolute paths of the files, links and folders under the
 // root, each folder before what it holds. passed has those that it left out or
-// could not look into: ignored, excluded or unreadable. Past limit it stops
-// with [ErrTooMany].
+// could not look into: ignored, unreadable, or among the paths in exclude.
+// Past limit it stops with [ErrTooMany].
 func (r Root) Tree(ctx context.Context, exclude []string, limit int) (paths, passed []string, err error) {
-	w, err := r.newWalk(ctx, Scope{Dotfiles: true, Exclude: exclude})
+	scope := Scope{Dotfiles: true}
+	for _, path := range exclude {
+		scope.Exclude = append(scope.Exclude, quoteGlob(filepath.ToSlash(path)))
+	}
+	w, err := r.newWalk(ctx, scope)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -38,7 +38,7 @@ type draft struct {
 }
 
 func (s Store) create(id string) (*draft, error) {
-	path := filepath.Join(s.Dir, id)
+	path := s.path(id)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (s Store) history(ids []string) *history {
 	h := &history{runs: map[string][]change{}, holders: map[string]string{}}
 	for _, id := range ids {
 		var changes []change
-		set := filepath.Join(s.Dir, id)
+		set := s.path(id)
 		if list, err := h.read(set, listName); err != nil || gob.NewDecoder(bytes.NewReader(list)).Decode(&changes) != nil {
 			h.missing++
 		}

@@ -36,9 +36,9 @@ type version struct {
 // A pause is a time in which changes are somebody else's. The latest may have no end yet.
 type pause struct{ from, to time.Time }
 
-// Begin opens a recording for an owner, such as a session. It does no work yet.
-func (s Store) Begin(owner string) *Recording {
-	return &Recording{ID: owner + "/" + rand.Text(), store: s, named: map[string]*version{}, meddled: map[string]bool{}}
+// Begin opens a recording. It does no work yet.
+func (s Store) Begin() *Recording {
+	return &Recording{ID: rand.Text(), store: s, named: map[string]*version{}, meddled: map[string]bool{}}
 }
 
 // Keep copies files, wherever they are and ignored or not, unless the recording has them already.

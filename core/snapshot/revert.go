@@ -39,14 +39,14 @@ type RevertOptions struct {
 }
 
 // Revert takes back change sets, given oldest first. It first stores what it
-// will replace as a change set of owner's, and changes nothing if it cannot.
-func (s Store) Revert(owner string, ids []string, options RevertOptions) (Outcome, error) {
+// will replace as a change set, and changes nothing if it cannot.
+func (s Store) Revert(ids []string, options RevertOptions) (Outcome, error) {
 	h := s.history(ids)
 	defer h.close()
 	out := Outcome{Restored: []string{}, Removed: []string{}, Conflicts: []string{}, Failed: []Failure{}, Missing: h.missing}
 	steps := h.plan(options.Overwrite, &out)
 	if len(steps) > 0 && !options.DryRun {
-		out.ID = s.Begin(owner).ID
+		out.ID = s.Begin().ID
 		var err error
 		if steps, err = s.secure(h, steps, &out); err != nil {
 			return Outcome{}, fmt.Errorf("cannot save the files as they are, so none was changed: %w", err)

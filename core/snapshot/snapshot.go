@@ -37,8 +37,29 @@ const (
 // A Store keeps the snapshots of the project at Root in Dir.
 type Store struct {
 	Dir, Root string
-	// Exclude holds the absolute paths of folders that are no part of any project.
+	// Owner, such as a session, is whose change sets the ids name.
+	Owner string
+	// Exclude holds the absolute paths of files and folders that are no part of the project.
 	Exclude []string
+}
+
+// path is where a change set is stored.
+func (s Store) path(id string) string { return filepath.Join(s.Dir, s.Owner, id) }
+
+// Share gives another owner the same change sets, under the same ids. They take
+// no more room, and last until both have forgotten them.
+func (s Store) Share(other string) error {
+	sets, _ := os.ReadDir(s.path("")) // an owner without any has no folder
+	theirs := filepath.Join(s.Dir, other)
+	for _, set := range sets {
+		if err := os.MkdirAll(theirs, 0o700); err != nil {
+			return err
+		}
+		if err := os.Link(s.path(set.Name()), filepath.Join(theirs, set.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Forget deletes the change sets of an owner.

@@ -22,7 +22,7 @@ func newStore(t *testing.T) Store {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Store{Dir: t.TempDir(), Root: root}
+	return Store{Dir: t.TempDir(), Root: root, Owner: "owner"}
 }
 
 // tree describes all that is under a folder.
@@ -67,7 +67,7 @@ func meddle(t *rapid.T, root string) {
 
 func record(t *testing.T, s Store, change func()) string {
 	t.Helper()
-	r := s.Begin("owner")
+	r := s.Begin()
 	if err := r.KeepAll(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -89,11 +89,11 @@ func TestRevertAndItsReverseAreExact(outer *testing.T) {
 			ids = append(ids, record(outer, s, func() { meddle(t, s.Root) }))
 		}
 		last, back := tree(s.Root), rapid.IntRange(0, len(ids)-1).Draw(t, "back to")
-		out, err := s.Revert("owner", ids[back:], RevertOptions{})
+		out, err := s.Revert(ids[back:], RevertOptions{})
 		if got := tree(s.Root); err != nil || !maps.Equal(got, trees[back]) || len(out.Failed)+len(out.Conflicts) > 0 {
 			t.Fatalf("%v, %+v\n got %q\nwant %q", err, out, got, trees[back])
 		}
-		out, err = s.Revert("owner", strings.Fields(out.ID), RevertOptions{})
+		out, err = s.Revert(strings.Fields(out.ID), RevertOptions{})
 		if got := tree(s.Root); err != nil || !maps.Equal(got, last) {
 			t.Fatalf("the reverse: %v, %+v\n got %q\nwant %q", err, out, got, last)
 		}
@@ -112,14 +112,14 @@ func TestAChangeOfIgnoreRulesLosesNothing(t *testing.T) {
 	}
 	want := tree(s.Root)
 	id := record(t, s, func() { s.write(".gitignore", "notes\n"); s.write("notes", "changed") })
-	if out, err := s.Revert("owner", []string{id}, RevertOptions{}); err != nil || len(out.Failed) > 0 || !maps.Equal(tree(s.Root), want) {
+	if out, err := s.Revert([]string{id}, RevertOptions{}); err != nil || len(out.Failed) > 0 || !maps.Equal(tree(s.Root), want) {
 		t.Errorf("%v, %+v, %q", err, out, tree(s.Root))
 	}
 }
 
 func TestAChangeInAPauseIsAConflict(t *testing.T) {
 	s := newStore(t)
-	r := s.Begin("owner")
+	r := s.Begin()
 	_ = r.KeepAll(t.Context())
 	s.write("ours", "1")
 	r.Pause()
@@ -127,7 +127,7 @@ func TestAChangeInAPauseIsAConflict(t *testing.T) {
 		s.write("theirs", "1")
 	}
 	_ = r.Finish(t.Context())
-	if out, _ := s.Revert("owner", []string{r.ID}, RevertOptions{}); fmt.Sprint(out.Removed, out.Conflicts) != fmt.Sprintf("[%s/ours] [%[1]s/theirs]", s.Root) {
+	if out, _ := s.Revert([]string{r.ID}, RevertOptions{}); fmt.Sprint(out.Removed, out.Conflicts) != fmt.Sprintf("[%s/ours] [%[1]s/theirs]", s.Root) {
 		t.Errorf("%+v", out)
 	}
 }
@@ -138,7 +138,7 @@ func TestNothingIsRestoredThroughALink(t *testing.T) {
 	id := record(t, s, func() { _ = os.Remove(s.Root + "/dir/file") })
 	_ = os.Remove(s.Root + "/dir")
 	_ = os.Symlink(elsewhere, s.Root+"/dir")
-	if out, _ := s.Revert("owner", []string{id}, RevertOptions{}); len(out.Failed) != 1 || len(tree(elsewhere)) != 1 {
+	if out, _ := s.Revert([]string{id}, RevertOptions{}); len(out.Failed) != 1 || len(tree(elsewhere)) != 1 {
 		t.Errorf("%+v, %q", out, tree(elsewhere))
 	}
 }
@@ -152,7 +152,7 @@ func TestPruningAndWhatItLeaves(t *testing.T) {
 		s.write("file", "1")
 		id := record(t, s, func() { s.write("file", "2") })
 		s.prune(time.Now().Add(limits.later), limits.room)
-		if out, _ := s.Revert("owner", []string{id}, RevertOptions{}); out.Missing != 1 {
+		if out, _ := s.Revert([]string{id}, RevertOptions{}); out.Missing != 1 {
 			t.Errorf("%s: %+v", name, out)
 		}
 		id = record(t, s, func() { s.write("file", "3") })
@@ -167,13 +167,13 @@ func TestTooLarge(t *testing.T) {
 	sparse := func(name string, size int64) { s.write(name, ""); _ = os.Truncate(filepath.Join(s.Root, name), size) }
 	sparse("video", maxFileBytes+1)
 	id := record(t, s, func() { _ = os.Remove(s.Root + "/video") })
-	if out, _ := s.Revert("owner", []string{id}, RevertOptions{}); len(out.Failed) != 1 || out.Failed[0].Reason != tooLarge {
+	if out, _ := s.Revert([]string{id}, RevertOptions{}); len(out.Failed) != 1 || out.Failed[0].Reason != tooLarge {
 		t.Errorf("%+v", out)
 	}
 	for i := range maxBytes/maxFileBytes + 1 {
 		sparse(fmt.Sprint(i), maxFileBytes)
 	}
-	if err := s.Begin("owner").KeepAll(t.Context()); err == nil || !strings.Contains(err.Error(), "more than 2 GiB") {
+	if err := s.Begin().KeepAll(t.Context()); err == nil || !strings.Contains(err.Error(), "more than 2 GiB") {
 		t.Error(err)
 	}
 }
