@@ -29,6 +29,12 @@ export class Planning {
       this.state.plan = undefined;
       return [ENTRY];
     });
+    // So too in a rewind.
+    g.on("session_rewind", () => {
+      const states = g.log(["custom"]).filter(({ custom }) => custom === ENTRY);
+      const then = states.at(-1)?.data as State | undefined;
+      if (this.state.on) this.set({ on: true, plan: then?.on ? then.plan : undefined });
+    });
     g.on("turn_start", () => {
       if (this.state.on && g.entries(ENTRY).length === 0) this.set(this.state);
     });

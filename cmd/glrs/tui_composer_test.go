@@ -141,3 +141,17 @@ func TestScreenCursorStandsAtTheCaret(t *testing.T) {
 		return there
 	})
 }
+
+func TestScreenRecallsNothingThatWasErased(t *testing.T) {
+	s := newStage(t, answers).start()
+	s.Submit("private")
+	s.idle("answer 1")
+	s.Press("up", "down", "ctrl+g")
+	s.Type("clear")
+	s.Wait("▸ /clear")
+	s.Press("enter")
+	s.Wait("erased")
+	s.Press("up")
+	s.Type("!")
+	s.Wait("❯ !")
+}

@@ -154,8 +154,9 @@ func TestScreenRingsOnlyAfterALongTurn(t *testing.T) {
 		t.Error("a short turn was announced")
 	}
 	s.Submit("two")
-	s.Until("the notification", func(screen string) bool {
-		return strings.Contains(screen, "Slow.") && strings.Contains(s.Output(), news)
+	s.Wait("Slow.")
+	s.Until("the bell and the notification", func(string) bool {
+		return strings.Contains(s.Output(), news) && strings.Contains(ansi.Strip(s.Output()), "\a")
 	})
 }
 

@@ -119,6 +119,7 @@ func (m *model) fold(event core.Event) tea.Cmd {
 	}
 	switch event.(type) {
 	case core.Switched:
+		m.recall = recall{} // it may hold prompts that have been erased
 		m.transcript.Load(m.host.Agent.Log().Entries())
 		m.refresh()
 	case core.Logged, core.Idle, core.TurnStarted:
