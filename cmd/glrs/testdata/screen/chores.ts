@@ -3,7 +3,10 @@ import type { Glrs } from "glrs";
 /** Commands and tools for the screen to show. */
 export default (g: Glrs) => {
   for (let n = 10; n < 24; n++) {
-    g.command(`job${n}`, { description: `Job ${n}`, run: (args) => g.print(`ran ${n} (${args})`) });
+    g.command(`chore${n}`, {
+      description: `Chore ${n}`,
+      run: (args) => g.print(`ran ${n} (${args})`),
+    });
   }
   g.command("later", { description: "Waits", duringTurn: false, run: () => g.print("ran later") });
 
