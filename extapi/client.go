@@ -63,6 +63,9 @@ func (h *Host) Welcome(client Client) error {
 	return nil
 }
 
+// Reads reports whether the calls of a tool run beside those of others.
+func (h *Host) Reads(tool string) bool { return h.turns.Reads(tool) }
+
 // callClient is the `execute` of a client's tool.
 func (e *extension) callClient(client Client, name string, input, signal, about goja.Value) (goja.Value, error) {
 	encoded, err := e.rt.JSON(input)

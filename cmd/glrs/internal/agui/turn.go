@@ -102,10 +102,10 @@ func (t *turn) asks() bool {
 }
 
 // waitsForTools reports whether only the client can bring the turn further.
-// Its calls that stand side by side reach it in one run.
+// The calls that run together all begin before the run ends.
 func (t *turn) waitsForTools() bool {
 	waiting := len(t.pending)
-	moreToCome := len(t.due) > 0 && t.runsInClient(t.due[0].Tool) && waiting < core.MaxReaders
+	moreToCome := len(t.due) > 0 && t.host.Reads(t.due[0].Tool) && waiting < core.MaxReaders
 	return waiting > 0 && waiting == len(t.calls) && !moreToCome ||
 		slices.ContainsFunc(t.pending, func(id string) bool { return t.calls[id].nested })
 }
