@@ -2,7 +2,6 @@ package extapi
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"sync"
 
@@ -72,7 +71,7 @@ func (e *extension) callClient(client Client, name string, input, signal, about 
 	if err != nil {
 		return nil, err
 	}
-	call := model.Call{ID: about.ToObject(e.rt.VM()).Get("id").String(), Tool: name, Input: json.RawMessage(encoded)}
+	call := model.Call{ID: about.ToObject(e.rt.VM()).Get("id").String(), Tool: name, Input: encoded}
 	ctx, cancel := e.rt.ContextOf(signal)
 	return e.rt.Async(func(context.Context) (any, error) {
 		defer cancel()

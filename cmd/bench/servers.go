@@ -40,7 +40,11 @@ func (t *trial) serve(ctx context.Context, args ...string) (*service, error) {
 }
 
 // figures are those from the start until now.
-func (s *service) figures() figures { return usageSince(s.started, s.Process.Pid).figures() }
+func (s *service) figures() figures {
+	used := usageSince(s.started, s.Process.Pid)
+	used.Memory = sharedOnce(s.Process.Pid)
+	return used.figures()
+}
 
 func (s *service) stop() {
 	_ = s.Process.Signal(os.Interrupt)

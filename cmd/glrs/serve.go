@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,8 +30,6 @@ func acpCommand(inv *invocation) *cobra.Command {
 		// Whatever else writes to stdout must not break into the protocol.
 		protocol := os.Stdout
 		os.Stdout = os.Stderr
-		// A write to an editor that has gone is then an error, and the sessions are still closed.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		return acp.Serve(ctx, setup, extapi.Version(), os.Stdin, protocol, os.Stderr)
 	})
 }
@@ -79,6 +78,12 @@ func apiCommand(inv *invocation) *cobra.Command {
 		}
 		if fmt.Printf("Serving AG-UI at http://%s/agents/glrs/run\n", listener.Addr()); given == "" {
 			fmt.Println("Bearer token:", options.Token)
+		}
+		// Stdout has had its say, so the server outlives whoever read it.
+		signal.Reset(syscall.SIGPIPE)
+		if os.Getenv("GOGC") == "" {
+			// The heap is mostly conversations that stay, and would otherwise get as much again in slack.
+			debug.SetGCPercent(40)
 		}
 		return server.Serve(ctx, listener)
 	}))
