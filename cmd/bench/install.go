@@ -50,14 +50,25 @@ func (p plan) install(ctx context.Context) error {
 			npm.Env = append(os.Environ(), p.searchPath())
 			err = once(prefix, npm)
 		default:
-			build := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(prefix, a.program), "glrs/cmd/glrs")
-			err = once(prefix, build)
+			err = release(ctx, filepath.Join(prefix, a.program))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// release installs glrs as Crush comes: static, stripped and copied into place. Linux maps
+// a file that the linker has just written in larger pieces, which count as memory in use.
+func release(ctx context.Context, program string) error {
+	linked := filepath.Dir(program) + ".linked"
+	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", linked, "glrs/cmd/glrs")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if _, err := output(build); err != nil {
+		return err
+	}
+	return once(filepath.Dir(program), exec.CommandContext(ctx, "install", "-D", linked, program))
 }
 
 // once runs the command that fills prefix, unless an earlier one got to its end.
