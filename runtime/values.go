@@ -3,6 +3,8 @@ package runtime
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/dop251/goja"
 )
@@ -19,6 +21,16 @@ func (r *Runtime) Value(v any) goja.Value {
 		return v()
 	case string, bool, int, int32, int64, uint32, float64:
 		return r.vm.ToValue(v)
+	case map[string]any:
+		// Every event is one of these, and goja's JSON.parse is slow.
+		if v == nil {
+			return goja.Null()
+		}
+		object := r.vm.NewObject()
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			check(object.DefineDataProperty(key, r.Value(v[key]), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+		}
+		return object
 	case json.RawMessage:
 		if len(v) == 0 {
 			return goja.Null()
