@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	goruntime "runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -49,7 +50,7 @@ func (c *candidate) fail(err error) { c.fault.Store(&err) }
 
 func (c *candidate) untrusted() bool { return errors.Is(c.err(), errUntrusted) }
 
-// examine starts to read a source. It runs none of it, and nothing of a
+// examine makes a candidate of a source. Reading runs none of it, and nothing of a
 // project's is even parsed unless some version of it has been trusted.
 func (h *Host) examine(src source) *candidate {
 	c := &candidate{source: src}
@@ -77,8 +78,24 @@ func (h *Host) examine(src source) *candidate {
 			c.stamps = stamp(inputs, begun)
 		}
 	})
-	go c.read()
 	return c
+}
+
+// readAhead reads the candidates in order, in the background. A goroutine for each
+// would have to grow a stack as deep as the compiler's, and all would end together.
+func readAhead(found []*candidate) {
+	queue := make(chan *candidate, len(found))
+	for _, c := range found {
+		queue <- c
+	}
+	close(queue)
+	for range goruntime.GOMAXPROCS(0) {
+		go func() {
+			for c := range queue {
+				c.read()
+			}
+		}()
+	}
 }
 
 // survey returns the candidates as the disk has them now. Those of known that
@@ -102,6 +119,7 @@ func (h *Host) survey(known []*candidate) (found []*candidate, problems []error)
 		}
 		found = append(found, c)
 	}
+	readAhead(found)
 	return found, problems
 }
 

@@ -80,7 +80,7 @@ func build(request Request) (*Bundle, *sources, error) {
 		if !strings.HasSuffix(name, ".js") {
 			continue
 		}
-		chunk := &Chunk{Name: name, Async: async, Root: src.root, sourceMap: outputs[name+".map"]}
+		chunk := &Chunk{Name: name, Async: async, Root: src.root, sourceMap: []byte(outputs[name+".map"])}
 		if err := chunk.convert(code); err != nil {
 			return nil, nil, err
 		}

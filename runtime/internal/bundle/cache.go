@@ -1,13 +1,14 @@
 package bundle
 
 import (
+	"bytes"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 )
 
@@ -27,12 +28,20 @@ type record struct {
 
 // builder tells this binary from others, whose output may differ.
 var builder = sync.OnceValue(func() string {
-	executable, _ := os.Executable()
-	info, err := os.Stat(executable)
+	path, _ := os.Executable()
+	executable, err := os.Open(path)
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	defer executable.Close()
+	// The linker writes the build's id near the start. Packagers give every version the same time.
+	start := make([]byte, 32<<10)
+	_, _ = executable.Read(start)
+	info, err := executable.Stat()
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), checksum(start))
 })
 
 // Build gives the request's bundle, from the cache if it can. It is safe from many goroutines.
@@ -56,6 +65,9 @@ func (c Cache) Build(request Request) (*Bundle, error) {
 	built, src, err := build(request)
 	if err == nil && c.Dir != "" {
 		maps.Copy(src.probes, src.inputs)
+		if _, inBinary := request.FS.(embed.FS); inBinary && builder() != "" {
+			clear(src.probes) // They change only with the builder.
+		}
 		_ = write(file, record{builder(), src.probes, built})
 	}
 	return built, err
@@ -65,12 +77,12 @@ func checksum(body []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEE
 
 func read(file string, request Request) *Bundle {
 	data, err := os.ReadFile(file)
-	parts := strings.Split(string(data), "\x00")
-	if err != nil || len(parts) < 2 || parts[0] != checksum(data[len(parts[0])+1:]) {
+	parts := bytes.Split(data, []byte{0})
+	if err != nil || len(parts) < 2 || string(parts[0]) != checksum(data[len(parts[0])+1:]) {
 		return nil
 	}
 	var head record
-	if json.Unmarshal([]byte(parts[1]), &head) != nil || head.Builder != builder() || len(parts) != 2+2*len(head.Bundle.Chunks) {
+	if json.Unmarshal(parts[1], &head) != nil || head.Builder != builder() || len(parts) != 2+2*len(head.Bundle.Chunks) {
 		return nil
 	}
 	for name, sum := range head.Files {

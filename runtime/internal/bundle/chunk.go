@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net/url"
@@ -27,7 +28,7 @@ type Chunk struct {
 	Imports map[string]Import // by local name
 	Root    string            // of the paths in the source map
 
-	code, sourceMap string
+	code, sourceMap []byte
 	parseMap        sync.Once
 	mappings        *sourcemap.Consumer
 }
@@ -80,7 +81,7 @@ func (c *Chunk) convert(module string) *Error {
 	for _, needed := range c.Needs {
 		loads += fmt.Sprintf("%s %s(%q);", await, LoadName, needed)
 	}
-	c.code = fmt.Sprintf("(function ($$imports) { with ($$imports) return %s function () { 'use strict'; %s\n%sreturn {%s} } })",
+	c.code = fmt.Appendf(nil, "(function ($$imports) { with ($$imports) return %s function () { 'use strict'; %s\n%sreturn {%s} } })",
 		async, loads, &body, &exports)
 	return c.renameDynamicImports()
 }
@@ -116,28 +117,28 @@ func aliases(list string) func(yield func(name, alias string) bool) {
 // renameDynamicImports lets goja's parser, which stumbles on each import(), tell the real ones
 // from those in strings.
 func (c *Chunk) renameDynamicImports() *Error {
-	for strings.Contains(c.code, "import(") {
+	for c.Mentions("import(") {
 		_, err := parser.ParseFile(nil, "", c.code, 0, parser.WithDisableSourceMaps)
 		var failures parser.ErrorList
 		if !errors.As(err, &failures) {
 			break
 		}
-		code := []byte(c.code)
+		code := bytes.Clone(c.code)
 		for _, failure := range failures {
-			if strings.HasPrefix(c.code[min(failure.Offset, len(code)):], "import(") {
+			if bytes.HasPrefix(c.code[min(failure.Offset, len(code)):], []byte("import(")) {
 				copy(code[failure.Offset:], ImportName)
 			}
 		}
-		if string(code) == c.code {
+		if bytes.Equal(code, c.code) {
 			return c.failure(err)
 		}
-		c.code = string(code)
+		c.code = code
 	}
 	return nil
 }
 
 // Mentions reports whether the chunk's code contains text.
-func (c *Chunk) Mentions(text string) bool { return strings.Contains(c.code, text) }
+func (c *Chunk) Mentions(text string) bool { return bytes.Contains(c.code, []byte(text)) }
 
 // Compile compiles the chunk for goja, under the name that its stack frames will have.
 func (c *Chunk) Compile(name string) (*goja.Program, error) {
@@ -170,7 +171,7 @@ func (c *Chunk) failure(err error) *Error {
 
 // Source maps a position in the compiled chunk to the author's source.
 func (c *Chunk) Source(line, column int) (Position, bool) {
-	c.parseMap.Do(func() { c.mappings, _ = sourcemap.Parse("", []byte(c.sourceMap)) })
+	c.parseMap.Do(func() { c.mappings, _ = sourcemap.Parse("", c.sourceMap) })
 	if c.mappings == nil {
 		return Position{}, false
 	}
