@@ -24,7 +24,8 @@ import (
 	"glrs/core/schema"
 )
 
-// Schema is the JSON Schema of the keys that glrs itself reads.
+// Schema is the JSON Schema of the keys that glrs itself reads. It is compiled at every
+// start, which takes far less for draft 7 than for later ones.
 //
 //go:embed schema.json
 var Schema []byte
