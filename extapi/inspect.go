@@ -131,15 +131,15 @@ func (e *extension) loaded() Loaded {
 type held struct{ won, lost []string }
 
 func (n *names[T]) heldBy(e *extension, prefix string) (h held) {
-	taken := map[string]bool{}
 	for _, item := range n.all() {
-		key := item.value.key()
-		if item.ext == e && taken[key] {
-			h.lost = append(h.lost, prefix+key)
-		} else if item.ext == e {
-			h.won = append(h.won, prefix+key)
+		if item.ext != e {
+			continue
 		}
-		taken[key] = true
+		if key := item.value.key(); n.find(key) == item {
+			h.won = append(h.won, prefix+key)
+		} else {
+			h.lost = append(h.lost, prefix+key)
+		}
 	}
 	return h
 }
