@@ -81,6 +81,7 @@ func (c *Compiler) compile(request bundle.Request) (*Module, error) {
 	if err := m.prepare(bundle.EntryChunk); err != nil {
 		return nil, err
 	}
+	built.Shed()
 	last.Module = m
 	return m, nil
 }

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"embed"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,6 +51,18 @@ func TestEmbeddedSources(t *testing.T) {
 	files["tools/heavy.ts"].Data = []byte("\nlet 1")
 	_, err := b.options.Compiler.CompileFS(files, "tools/index.ts")
 	expect(t, err.Error(), `builtin:tools/heavy.ts:2:5: Expected ";" but found "1"`)
+}
+
+//go:embed testdata/embedded
+var inBinary embed.FS
+
+func TestCodeInTheBinaryOutlivesItsCache(t *testing.T) {
+	const entry = "testdata/embedded/index.ts"
+	b, cache := newBench(t, time.Minute), t.TempDir()
+	must(NewCompiler(cache).CompileFS(inBinary, entry))
+	cached := must(NewCompiler(cache).CompileFS(inBinary, entry))
+	check(os.RemoveAll(cache))
+	expect(t, b.call(b.NewScope("a"), cached), "builtin:testdata/embedded/heavy.ts:2:9: no")
 }
 
 func TestTheCacheNeverChangesAResult(t *testing.T) {

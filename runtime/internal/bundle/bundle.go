@@ -7,6 +7,7 @@
 package bundle
 
 import (
+	"embed"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -27,11 +28,19 @@ type Request struct {
 	Provided func(specifier string) (name string, ok bool)
 }
 
+// inBinary reports whether the sources are part of the program, and so cannot change.
+func (r Request) inBinary() bool {
+	_, ok := r.FS.(embed.FS)
+	return ok
+}
+
 // A Bundle is what a Request builds to.
 type Bundle struct {
 	Digest string   // of every input's entry-relative path and content
 	Inputs []string // those on disk
 	Chunks []*Chunk
+
+	again func() (*Bundle, error) // set if it can be read once more
 }
 
 // A Position is a place in the author's source, counted from 1.

@@ -2,13 +2,13 @@ package bundle
 
 import (
 	"bytes"
-	"embed"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
@@ -59,18 +59,45 @@ func (c Cache) Build(request Request) (*Bundle, error) {
 	file := filepath.Join(c.Dir, hash([]byte(request.Entry))[:32])
 	if c.Dir != "" {
 		if cached := read(file, request); cached != nil {
+			if request.inBinary() {
+				cached.again = func() (*Bundle, error) { return c.Build(request) }
+			}
 			return cached, nil
 		}
 	}
 	built, src, err := build(request)
 	if err == nil && c.Dir != "" {
 		maps.Copy(src.probes, src.inputs)
-		if _, inBinary := request.FS.(embed.FS); inBinary && builder() != "" {
+		if request.inBinary() && builder() != "" {
 			clear(src.probes) // They change only with the builder.
 		}
 		_ = write(file, record{builder(), src.probes, built})
 	}
 	return built, err
+}
+
+// Shed frees the code and source maps, most of which no run needs, if the very same can be
+// read again on demand. It must come before the bundle is shared.
+func (b *Bundle) Shed() {
+	if b.again == nil {
+		return
+	}
+	again := sync.OnceValues(b.again)
+	for _, chunk := range b.Chunks {
+		chunk.code, chunk.sourceMap = nil, nil
+		chunk.restore = sync.OnceValue(func() error {
+			whole, err := again()
+			if err != nil {
+				return err
+			}
+			at := slices.IndexFunc(whole.Chunks, func(other *Chunk) bool { return other.Name == chunk.Name })
+			if at < 0 {
+				return fmt.Errorf("%s is no longer in the cache; start glrs again", chunk.Name)
+			}
+			chunk.code, chunk.sourceMap = whole.Chunks[at].code, whole.Chunks[at].sourceMap
+			return nil
+		})
+	}
 }
 
 func checksum(body []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(body)) }

@@ -29,6 +29,7 @@ type Chunk struct {
 	Root    string            // of the paths in the source map
 
 	code, sourceMap []byte
+	restore         func() error // brings those two back, if they were shed
 	parseMap        sync.Once
 	mappings        *sourcemap.Consumer
 }
@@ -142,6 +143,11 @@ func (c *Chunk) Mentions(text string) bool { return bytes.Contains(c.code, []byt
 
 // Compile compiles the chunk for goja, under the name that its stack frames will have.
 func (c *Chunk) Compile(name string) (*goja.Program, error) {
+	if c.restore != nil {
+		if err := c.restore(); err != nil {
+			return nil, err
+		}
+	}
 	tree, err := parser.ParseFile(nil, name, c.code, 0, parser.WithDisableSourceMaps)
 	if err != nil {
 		return nil, c.failure(err)
@@ -171,7 +177,11 @@ func (c *Chunk) failure(err error) *Error {
 
 // Source maps a position in the compiled chunk to the author's source.
 func (c *Chunk) Source(line, column int) (Position, bool) {
-	c.parseMap.Do(func() { c.mappings, _ = sourcemap.Parse("", c.sourceMap) })
+	c.parseMap.Do(func() {
+		if c.restore == nil || c.restore() == nil {
+			c.mappings, _ = sourcemap.Parse("", c.sourceMap)
+		}
+	})
 	if c.mappings == nil {
 		return Position{}, false
 	}

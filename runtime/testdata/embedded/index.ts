@@ -1,0 +1,1 @@
+export default async (): Promise<void> => (await import("./heavy")).run();
