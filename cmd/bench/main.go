@@ -169,7 +169,7 @@ func (p plan) compare(ctx context.Context, out io.Writer) error {
 		}
 	}
 	_, err := io.WriteString(out, results.table(p.jobs, p.agents))
-	if failed != nil {
+	if len(failed) > 0 {
 		return fmt.Errorf("glrs failed %s", strings.Join(failed, ", "))
 	}
 	return err
