@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -74,15 +73,10 @@ func (x *exchange) expectEnd() { x.silence = min(x.silence, 2*time.Second) }
 
 // Do sends the SDK's request. It returns a clean stream of events, or an error.
 func (x *exchange) Do(draft *http.Request) (*http.Response, error) {
-	out, err := x.outgoing(draft)
+	req, err := x.outgoing(draft)
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(x.ctx, draft.Method, out.URL, bytes.NewReader(out.Body))
-	if err != nil {
-		return nil, x.unreachable(err)
-	}
-	req.Header = out.Header
 	x.secrets = secretsOf(req)
 	x.watch = time.AfterFunc(x.silence, func() { x.cancel(errStalled) })
 	resp, err := x.http.Do(req)
@@ -91,7 +85,7 @@ func (x *exchange) Do(draft *http.Request) (*http.Response, error) {
 	}
 	x.events = newEvents(x, resp)
 	if x.request.OnResponse != nil {
-		x.request.OnResponse(out.URL, resp.StatusCode, resp.Header)
+		x.request.OnResponse(req.URL.String(), resp.StatusCode, resp.Header)
 	}
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
@@ -122,29 +116,38 @@ func (x *exchange) post(address string, header http.Header) (func() ([]byte, err
 	}, nil
 }
 
-func (x *exchange) outgoing(draft *http.Request) (*Outgoing, error) {
-	body, err := x.body(draft.Body)
+// outgoing completes the SDK's request, and lets the hook change it.
+func (x *exchange) outgoing(draft *http.Request) (*http.Request, error) {
+	sent, err := x.body(draft.Body)
 	if err != nil {
 		return nil, fmt.Errorf("encode the request to %s: %w", x.id, err)
 	}
 	draft.URL.User, draft.URL.RawQuery = x.base.User, x.base.RawQuery
 	maps.Copy(draft.Header, x.header)
-	out := &Outgoing{URL: draft.URL.String(), Header: draft.Header, Body: body}
+	out := &Outgoing{URL: draft.URL.String(), Header: draft.Header}
 	if x.request.BeforeSend != nil {
+		out.Body = sent.whole()
 		if err := x.request.BeforeSend(x.ctx, out); err != nil {
 			return nil, refusedByHook{err}
 		}
+		sent = body{head: out.Body}
 	}
-	return out, nil
+	req, err := http.NewRequestWithContext(x.ctx, draft.Method, out.URL, sent.open())
+	if err != nil {
+		return nil, x.unreachable(err)
+	}
+	req.Header, req.ContentLength = out.Header, sent.size()
+	req.GetBody = func() (io.ReadCloser, error) { return sent.open(), nil }
+	return req, nil
 }
 
 // refusedByHook keeps a hook's error from being retried, whatever it wraps.
 type refusedByHook struct{ error }
 
-func (x *exchange) body(draft io.Reader) ([]byte, error) {
+func (x *exchange) body(draft io.Reader) (body, error) {
 	var fields map[string]any
 	if err := json.NewDecoder(draft).Decode(&fields); err != nil {
-		return nil, err
+		return body{}, err
 	}
 	maps.Copy(fields, x.fields)
 	for _, name := range slices.Sorted(maps.Keys(x.endpoint.fields)) {
@@ -153,20 +156,9 @@ func (x *exchange) body(draft io.Reader) ([]byte, error) {
 	delete(fields, x.historyKey)
 	head, err := encodeJSON(fields)
 	if err != nil {
-		return nil, err
+		return body{}, err
 	}
-	size := len(head) + len(x.historyKey) + len(`,"":[]`)
-	for _, item := range x.history {
-		size += len(item) + 1
-	}
-	body := fmt.Appendf(make([]byte, 0, size), `%s,%q:[`, head[:len(head)-1], x.historyKey)
-	for i, item := range x.history {
-		if i > 0 {
-			body = append(body, ',')
-		}
-		body = append(body, item...)
-	}
-	return append(body, "]}"...), nil
+	return body{head: fmt.Appendf(head[:len(head)-1], `,%q:[`, x.historyKey), items: x.history, tail: []byte("]}")}, nil
 }
 
 // overlay sets one of the user's fields. An object adds to the one that is there, and null removes.
