@@ -27,7 +27,7 @@ type completion struct {
 	sigil, query string
 	stale        bool   // list is for an earlier query
 	closedAt     string // the draft on which the user closed the menu
-	paths        func() []menu.Item
+	paths        *projectPaths
 }
 
 type prompt struct {
@@ -90,10 +90,15 @@ func (m *model) complete() tea.Cmd {
 		c.list.Set(menu.Filter(m.earlier(), query, false))
 	case "@":
 		if c.stale = true; c.paths == nil {
-			c.paths = projectPaths(m.ctx, m.host.Places.Root)
+			c.paths = &projectPaths{}
 		}
-		paths := c.paths
-		return func() tea.Msg { return answer(menu.Filter(paths(), strings.TrimPrefix(query, `"`), true)) }
+		search := c.paths.search(m.ctx, m.host.Places.Root, strings.TrimPrefix(query, `"`))
+		return func() tea.Msg {
+			if found, latest := search(); latest {
+				return answer(found)
+			}
+			return nil
+		}
 	default:
 		c.stale = true
 		return func() tea.Msg {
@@ -127,6 +132,9 @@ func (m *model) choose(key tea.KeyPressMsg) (cmd tea.Cmd, taken bool) {
 	item, some := c.list.Selected()
 	if !some && c.prompt == nil {
 		return nil, false
+	}
+	if c.sigil == "@" {
+		item.Value = mention(item.Name)
 	}
 	switch name := key.Keystroke(); {
 	case name == "up", name == "ctrl+p":

@@ -2,37 +2,71 @@ package tui
 
 import (
 	"context"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"glrs/cmd/glrs/internal/tui/menu"
 	"glrs/core/files"
 )
 
-// projectPaths returns a function that lists the project's files and folders
-// for the @ menu, shallow ones first. It walks the project when first called.
-func projectPaths(ctx context.Context, root string) func() []menu.Item {
-	return sync.OnceValue(func() []menu.Item {
-		found, _ := files.Root(root).List(ctx, files.Scope{Dotfiles: true}) // what cannot be listed is not offered
-		var byDepth [8][]menu.Item
-		seen := map[string]bool{"./": true}
-		for _, name := range found {
-			for name = filepath.ToSlash(name); !seen[name]; name = path.Dir(strings.TrimSuffix(name, "/")) + "/" {
-				seen[name] = true
-				item := menu.Item{Name: name, Value: "@" + name}
-				if strings.Contains(name, " ") {
-					item.Value = `@"` + name + `"`
-				}
-				depth := strings.Count(strings.TrimSuffix(name, "/"), "/")
-				if name[0] == '.' || depth >= len(byDepth) {
-					depth = len(byDepth) - 1
-				}
-				byDepth[depth] = append(byDepth[depth], item)
-			}
+// projectPaths searches the project's files and folders for one @ menu. It walks the project at the first search.
+type projectPaths struct {
+	asked     atomic.Int64
+	searching sync.Mutex
+	all       []menu.Item
+}
+
+// search returns the work of answering query. Searches run one at a time, and one that a later
+// has overtaken gives up, so that typing quickly in a large project costs no more than the last key.
+func (p *projectPaths) search(ctx context.Context, root, query string) func() (found []menu.Item, latest bool) {
+	number := p.asked.Add(1)
+	return func() ([]menu.Item, bool) {
+		p.searching.Lock()
+		defer p.searching.Unlock()
+		if p.all == nil {
+			p.all = listPaths(ctx, root)
 		}
-		return slices.Concat(byDepth[:]...)
-	})
+		if p.asked.Load() != number {
+			return nil, false
+		}
+		return menu.Filter(p.all, query, true), true
+	}
+}
+
+// listPaths gives shallow paths first.
+func listPaths(ctx context.Context, root string) []menu.Item {
+	found, _ := files.Root(root).List(ctx, files.Scope{Dotfiles: true}) // what cannot be listed is not offered
+	var byDepth [8][]string
+	folders := map[string]bool{"": true}
+	for _, name := range found {
+		for name = filepath.ToSlash(name); !folders[name]; {
+			bare, isFolder := strings.CutSuffix(name, "/")
+			if isFolder {
+				folders[name] = true
+			}
+			depth := strings.Count(bare, "/")
+			if name[0] == '.' || depth >= len(byDepth) {
+				depth = len(byDepth) - 1
+			}
+			byDepth[depth] = append(byDepth[depth], name)
+			name = bare[:strings.LastIndexByte(bare, '/')+1]
+		}
+	}
+	items := make([]menu.Item, 0, len(found)+len(folders))
+	for _, names := range byDepth {
+		for _, name := range names {
+			items = append(items, menu.Item{Name: name})
+		}
+	}
+	return items
+}
+
+// mention is what stands in a message for a path.
+func mention(path string) string {
+	if strings.Contains(path, " ") {
+		return `@"` + path + `"`
+	}
+	return "@" + path
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -111,8 +112,10 @@ func Filter(items []Item, query string, loose bool) []Item {
 		return items
 	}
 	words := strings.Fields(query)
-	var ranked [6][]Item
-	for _, item := range items {
+	var ranked [6][]int
+	matches := 0
+	for i := range items {
+		item := &items[i]
 		name := strings.ToLower(item.Name)
 		base := name[strings.LastIndexByte(strings.TrimSuffix(name, "/"), '/')+1:]
 		var rank int
@@ -124,16 +127,22 @@ func Filter(items []Item, query string, loose bool) []Item {
 			rank = 2
 		case hasAll(name, words):
 			rank = 3
-		case loose && hasAll(name+" "+strings.ToLower(item.Description), words):
+		case loose && item.Description != "" && hasAll(name+" "+strings.ToLower(item.Description), words):
 			rank = 4
 		case loose && hasInOrder(name, query):
 			rank = 5
 		default:
 			continue
 		}
-		ranked[rank] = append(ranked[rank], item)
+		ranked[rank], matches = append(ranked[rank], i), matches+1
 	}
-	return slices.Concat(ranked[:]...)
+	found := make([]Item, 0, matches)
+	for _, rank := range ranked {
+		for _, i := range rank {
+			found = append(found, items[i])
+		}
+	}
+	return found
 }
 
 func hasAll(s string, words []string) bool {
@@ -142,10 +151,12 @@ func hasAll(s string, words []string) bool {
 
 func hasInOrder(s, letters string) bool {
 	for _, letter := range letters {
-		var found bool
-		if _, s, found = strings.Cut(s, string(letter)); !found {
+		at := strings.IndexRune(s, letter)
+		if at < 0 {
 			return false
 		}
+		_, size := utf8.DecodeRuneInString(s[at:])
+		s = s[at+size:]
 	}
 	return true
 }
