@@ -22,6 +22,8 @@ func ollamaWindow(config ProviderConfig, modelID string, trained int) int {
 	return min(asked, cmp.Or(trained, asked))
 }
 
+func routeOllama(row *providerRow, _ string) { row.api = ollamaAddress() }
+
 // ollamaAddress reads OLLAMA_HOST as Ollama does, with the scheme and the port optional.
 func ollamaAddress() string {
 	address := strings.Trim(os.Getenv("OLLAMA_HOST"), ` "'`)

@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A providerRow is all that glrs knows of a provider before reading config.
@@ -29,7 +30,7 @@ type providerRow struct {
 	start string
 }
 
-func builtinProviders() []providerRow {
+var builtinProviders = sync.OnceValue(func() []providerRow {
 	list := strings.Fields
 	openAI := chatDialect{completionTokens: true, callID: portableID}
 	mistral := chatDialect{noStreamOptions: true, mistral: true, callID: func(id string) string { return digest(id)[:9] }}
@@ -52,7 +53,7 @@ func builtinProviders() []providerRow {
 		{id: "llamacpp", aliases: list("llama.cpp llama-cpp"), api: "http://127.0.0.1:8080/v1", start: "llama-server -m MODEL.gguf --jinja"},
 		{id: "lmstudio", aliases: list("lm-studio"), api: "http://127.0.0.1:1234/v1", start: "lms server start"},
 		{id: "mistral", keys: list("MISTRAL_API_KEY"), api: "https://api.mistral.ai/v1", chat: mistral, alternates: true},
-		{id: "ollama", api: ollamaAddress(), protocol: Ollama, start: "ollama serve"},
+		{id: "ollama", protocol: Ollama, route: routeOllama, start: "ollama serve"},
 		{id: "openai", keys: list("OPENAI_API_KEY"), api: "https://api.openai.com/v1", protocol: Responses, chat: openAI},
 		{id: "openrouter", aliases: list("open-router"), keys: list("OPENROUTER_API_KEY"),
 			api: "https://openrouter.ai/api/v1", chat: chatDialect{router: true}},
@@ -62,7 +63,7 @@ func builtinProviders() []providerRow {
 		{id: "vllm", api: "http://127.0.0.1:8000/v1", start: "vllm serve MODEL --enable-auto-tool-choice --tool-call-parser PARSER"},
 		{id: "xai", aliases: list("grok"), keys: list("XAI_API_KEY"), api: "https://api.x.ai/v1", chat: chatDialect{cacheHeader: "X-Grok-Conv-Id"}},
 	}
-}
+})
 
 // routePerplexity reaches Claude through Messages, which has its cache marks and signed thinking.
 func routePerplexity(row *providerRow, modelID string) {
