@@ -50,7 +50,7 @@ func (p plan) install(ctx context.Context) error {
 			npm.Env = append(os.Environ(), p.searchPath())
 			err = once(prefix, npm)
 		default:
-			err = release(ctx, filepath.Join(prefix, a.program))
+			err = p.release(ctx, filepath.Join(prefix, a.program))
 		}
 		if err != nil {
 			return err
@@ -61,9 +61,12 @@ func (p plan) install(ctx context.Context) error {
 
 // release installs glrs as Crush comes: static, stripped and copied into place. Linux maps
 // a file that the linker has just written in larger pieces, which count as memory in use.
-func release(ctx context.Context, program string) error {
-	linked := filepath.Dir(program) + ".linked"
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", linked, "glrs/cmd/glrs")
+func (p plan) release(ctx context.Context, program string) error {
+	linked, strip := filepath.Dir(program)+".linked", "-ldflags=-s -w"
+	if p.keep {
+		strip = "-ldflags=-w"
+	}
+	build := exec.CommandContext(ctx, "go", "build", "-trimpath", strip, "-o", linked, "glrs/cmd/glrs")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if _, err := output(build); err != nil {
 		return err

@@ -99,7 +99,7 @@ func readFlags() (p plan, err error) {
 	scale := flag.Float64("scale", 1, "what to multiply the size of each job by")
 	flag.IntVar(&p.runs, "runs", 21, "the most runs that a median is taken over")
 	flag.DurationVar(&p.budget, "budget", 4*time.Second, "an agent starts no further run of a job once it has spent this long on it")
-	flag.BoolVar(&p.keep, "keep", false, "keep the build and the files of each job, as for a profiler")
+	flag.BoolVar(&p.keep, "keep", false, "keep the files of each job, and the build with its symbols, as for a profiler")
 	flag.Parse()
 	if p.runs < 1 || *scale <= 0 || flag.NArg() > 0 {
 		return p, errors.New("-runs and -scale must be above 0, and lists are written with commas; see -help")

@@ -123,6 +123,8 @@ type outcome struct {
 	figures figures
 	start   time.Time
 	stdout  string
+	// verbatim is unset where stdout is only the last screen, or has the reply cut into events.
+	verbatim bool
 	// requests are those that offered tools.
 	requests []*scripted.Request
 }
@@ -149,7 +151,7 @@ func (t *trial) execute(ctx context.Context, args ...string) (outcome, error) {
 		return outcome{}, err
 	}
 	printed, err := os.ReadFile(stdout)
-	return outcome{figures: used.figures(), start: used.Start, stdout: string(printed)}, err
+	return outcome{figures: used.figures(), start: used.Start, stdout: string(printed), verbatim: true}, err
 }
 
 // lastWord ends every scripted answer, so that it shows whether all of it arrived.

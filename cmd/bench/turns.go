@@ -86,9 +86,10 @@ func flood(ctx context.Context, t *trial) (figures, error) {
 }
 
 func longReply(ctx context.Context, t *trial) (figures, error) {
-	text := markdown(1000 * t.size)
+	// The cut keeps the last word in one chunk.
+	text := markdown(1000 * t.size)[:1000*t.size] + lastWord
 	o, err := t.converse(ctx, nil, scripted.Reply{Text: text, Chunk: 20})
-	if got, want := strings.Count(o.stdout, "Section"), strings.Count(text, "Section"); err == nil && got < want {
+	if got, want := strings.Count(o.stdout, "Section"), strings.Count(text, "Section"); err == nil && o.verbatim && got < want {
 		err = fmt.Errorf("it printed %d of %d sections", got, want)
 	}
 	return o.figures, err
