@@ -2,6 +2,10 @@ package extapi
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
 
 	"github.com/dop251/goja"
 
@@ -53,6 +57,17 @@ func fileMembers() group {
 			return c.cancellable(options, func(context.Context) (any, error) {
 				return files.Diff([]byte(before), []byte(after), limits.MaxBytes), nil
 			})
+		}),
+		"entries": method(func(c call) any {
+			listed, err := os.ReadDir(c.root().Abs(c.arg(0, "folder").str()))
+			if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+				c.check(err)
+			}
+			entries := []any{}
+			for _, entry := range listed {
+				entries = append(entries, fields{"name": entry.Name(), "isFile": entry.Type().IsRegular()})
+			}
+			return entries
 		}),
 		"resolve": method(func(c call) any {
 			resolved, err := files.Resolve(c.root().Abs(c.arg(0, "path").str()))

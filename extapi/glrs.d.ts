@@ -670,6 +670,8 @@ export type Files = {
     after: string,
     options?: Cancellable & { maxBytes?: number },
   ) => Promise<Diff>;
+  /** What one folder holds, in name order; nothing if it is not there. A link is not a file. */
+  entries: (folder: string) => { name: string; isFile: boolean }[];
   /** The absolute path that the other members would reach, links followed. It need not exist. */
   resolve: (path: string) => string;
 };

@@ -31,6 +31,15 @@ func (r *Runtime) Value(v any) goja.Value {
 			check(object.DefineDataProperty(key, r.Value(v[key]), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
 		}
 		return object
+	case []any:
+		if v == nil {
+			return goja.Null()
+		}
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = r.Value(item)
+		}
+		return r.vm.NewArray(items...)
 	case json.RawMessage:
 		if len(v) == 0 {
 			return goja.Null()

@@ -32,12 +32,12 @@ export async function rulesIn(g: Glrs, folders: string[]): Promise<Rules[]> {
     folders.map(async (folder) => {
       for (const name of NAMES) {
         const rules = await read(g, `${folder}/${name}`);
-        if (rules) return [rules];
+        if (rules) return rules;
       }
-      return [];
+      return undefined;
     }),
   );
-  return found.flat();
+  return found.filter((rules) => rules !== undefined);
 }
 
 /** Lists `top`, `path` and what lies between them, or nothing if `path` is not under `top`. */

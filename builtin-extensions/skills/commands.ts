@@ -1,12 +1,12 @@
 // /skills, and the slash commands that are Markdown files.
-import { readdirSync } from "node:fs";
 import type { Glrs, Line } from "glrs";
 import { commandName, textOf } from "./find";
 
 export async function addMarkdownCommands(g: Glrs, folders: string[]): Promise<void> {
   for (const folder of folders) {
     const owners = new Map(g.inspect().commands.map(({ name, origin }) => [name, origin]));
-    for (const file of readdirSync(folder).filter((name) => /^[^.].*\.md$/i.test(name))) {
+    for (const { name: file } of g.files.entries(folder)) {
+      if (!/^[^.].*\.md$/.test(file.toLowerCase())) continue;
       const [name, path] = [commandName(file.slice(0, -".md".length)), `${folder}/${file}`];
       try {
         const owner = owners.get(name);

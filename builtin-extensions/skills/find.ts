@@ -1,5 +1,4 @@
 // Finds the skills and the commands on disk.
-import { existsSync, readdirSync } from "node:fs";
 import type { Frontmatter, Glrs, SkillSpec } from "glrs";
 
 const MAX_DEPTH = 4;
@@ -13,7 +12,6 @@ export async function findSkills(g: Glrs): Promise<SkillSpec[]> {
   const { root, config, agents } = g.places;
   const roots = [`${root}/.glrs`, `${root}/.agents`, config, agents]
     .map((folder) => `${folder}/skills`)
-    .filter((folder) => existsSync(folder))
     .concat(g.folders("skills").map(({ dir }) => dir));
   const seen = new Set<string>();
   const files = roots.flatMap((folder) => skillFiles(g, folder, seen));
@@ -26,7 +24,8 @@ export async function findSkills(g: Glrs): Promise<SkillSpec[]> {
 }
 
 export function commandFolders(g: Glrs): string[] {
-  return [`${g.root}/.glrs/commands`, `${g.places.config}/commands`].filter(existsSync);
+  const folders = [`${g.root}/.glrs/commands`, `${g.places.config}/commands`];
+  return folders.filter((folder) => g.files.entries(folder).length > 0);
 }
 
 /** Walks level by level. `seen` holds real paths, since links may lead to a folder twice. */
@@ -39,20 +38,20 @@ function skillFiles(g: Glrs, top: string, seen: Set<string>): string[] {
       break;
     }
     try {
+      const entries = g.files.entries(folder);
+      if (entries.length === 0) continue;
       const real = g.files.resolve(folder);
       if (seen.has(real)) continue;
       seen.add(real);
-      const entries = readdirSync(folder, { withFileTypes: true });
       const file = entries.find(({ name }) => name.toLowerCase() === "skill.md");
       if (file) files.push(`${folder}/${file.name}`);
       if (depth === MAX_DEPTH || (file && depth > 0)) continue;
       for (const entry of entries) {
-        if (entry.isFile() || SKIPPED.includes(entry.name)) continue;
+        if (entry.isFile || SKIPPED.includes(entry.name)) continue;
         queue.push({ folder: `${folder}/${entry.name}`, depth: depth + 1 });
       }
     } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      if (code !== "ENOTDIR") g.warn(`[skill] skipped: ${message}`);
+      g.warn(`[skill] skipped: ${(error as Error).message}`);
     }
   }
   return files;

@@ -1,5 +1,4 @@
 // Finds the agents that Markdown files define.
-import { existsSync, readdirSync } from "node:fs";
 import type { Frontmatter, Glrs } from "glrs";
 
 export interface Definition {
@@ -41,9 +40,10 @@ export async function findAgents(g: Glrs): Promise<Definition[]> {
 function filesIn(g: Glrs, top: string): string[] {
   const folder = `${top}/agents`;
   try {
-    return (existsSync(folder) ? readdirSync(folder) : [])
-      .filter((name) => /^(?!\.|readme\.md$).*\.md$/i.test(name))
-      .map((name) => `${folder}/${name}`);
+    return g.files
+      .entries(folder)
+      .filter(({ name }) => /^(?!\.|readme\.md$).*\.md$/.test(name.toLowerCase()))
+      .map(({ name }) => `${folder}/${name}`);
   } catch (error) {
     g.warn(`[subagent] skipped: ${(error as Error).message}`);
     return [];
