@@ -63,10 +63,10 @@ func TestScreenSuspends(t *testing.T) {
 	s.env = []string{"PS1=shell> "}
 	s.run(exec.Command("bash", "--norc", "--noediting", "-i"))
 	s.Submit("glrs")
-	s.Wait("─────")
-	s.Type("draft\x1a")
+	s.loaded().Type("draft\x1a")
 	s.Wait("Stopped")
 	s.restored()
-	s.Submit("fg")
+	// On a line of its own: a starved terminal may answer a query after glrs has stopped waiting.
+	s.Submit("\rfg")
 	s.Wait("❯ draft")
 }

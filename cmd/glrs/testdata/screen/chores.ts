@@ -10,17 +10,26 @@ export default (g: Glrs) => {
   }
   g.command("later", { description: "Waits", duringTurn: false, run: () => g.print("ran later") });
 
-  let release = () => {};
-  g.command("release", { description: "Lets the wait tool end", run: () => release() });
+  // A call is drawn before it runs, so its release may come first.
+  let early = false;
+  let waiter: (() => void) | undefined;
+  const release = () => {
+    waiter?.();
+    [early, waiter] = [!waiter, undefined];
+  };
+  const released = async () => {
+    if (!early) await new Promise<void>((resolve) => (waiter = resolve));
+    early = false;
+  };
+  g.command("release", { description: "Lets the wait tool end", run: release });
   g.tool<{ chunks?: string[] }>({
     name: "wait",
     description: "Streams chunks, then waits for /release",
     input: { type: "object" },
-    execute: ({ chunks = [] }, _signal, call) => {
+    execute: async ({ chunks = [] }, _signal, call) => {
       chunks.forEach(call.progress);
-      return new Promise((resolve) => {
-        release = () => resolve(chunks.join(""));
-      });
+      await released();
+      return chunks.join("");
     },
   });
   g.tool({
@@ -28,10 +37,8 @@ export default (g: Glrs) => {
     description: "Asks the user, once /release or Ctrl+N lets it",
     input: { type: "object" },
     execute: async () => {
-      await new Promise<void>((resolve) => {
-        release = resolve;
-        g.print("choose is waiting");
-      });
+      g.print("choose is waiting");
+      await released();
       const choices = [
         { value: "no", key: "n" },
         { value: "yes", key: "y" },
@@ -39,7 +46,7 @@ export default (g: Glrs) => {
       return `answer=${await g.ask({ title: "Go ahead?", body: "the details\x1b]; hidden\x07", choices })}`;
     },
   });
-  g.key({ key: "n", ctrl: true, description: "Releases", run: () => release() });
+  g.key({ key: "n", ctrl: true, description: "Releases", run: release });
   g.command("secret", {
     description: "Asks for a secret",
     run: async () => g.print(`length ${(await g.ask({ title: "Token?", secret: true }))?.length}`),
