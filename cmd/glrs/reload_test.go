@@ -82,7 +82,7 @@ func TestASaveWaitsForTheRunningCall(t *testing.T) {
 	s := newStage(t, calls("wait", map[string]any{"chunks": []string{"begun\n"}}), scripted.Reply{Text: "finished"})
 	s.extend("chores").start("code", "go").Wait("│ begun")
 	s.write("home/.config/glrs/extensions/chores.ts", showing("replaced"))
-	s.Submit("/job10")
+	s.Submit("/chore10")
 	s.Wait("ran 10")
 	s.Submit("/release")
 	s.Wait("finished", "<replaced>")
