@@ -69,8 +69,12 @@ const span = 32 << 10
 func (c *Composer) layout(reach int) (rows []Row, caret int) {
 	from, to := c.line(c.caret)
 	for range reach {
-		from, _ = c.line(max(from-1, 0))
-		_, to = c.line(min(to+1, len(c.draft)))
+		if from > 0 {
+			from, _ = c.line(from - 1)
+		}
+		if to < len(c.draft) {
+			_, to = c.line(to + 1)
+		}
 	}
 	from, _ = c.around(max(from, (c.caret/span-1)*span))
 	_, to = c.around(min(to, c.caret+span))
