@@ -152,6 +152,7 @@ func (h *Host) loadChanged(ctx context.Context, s *suite) error {
 	if slices.Equal(found, known) {
 		return nil
 	}
+	defer h.rewatch()
 	err := h.offerChanged(ctx, found)
 	return errors.Join(err, h.install(ctx, found, false))
 }
@@ -164,6 +165,7 @@ func (h *Host) update(ctx context.Context) error {
 			return err
 		}
 		if h.reloadDue.Swap(false) {
+			defer h.rewatch()
 			h.trust.Reread()
 			if err = h.configure(); err == nil {
 				err = h.loadAll(ctx)
@@ -174,7 +176,6 @@ func (h *Host) update(ctx context.Context) error {
 		if h.started.Load() {
 			h.suite().start(h.ctx, "reload")
 		}
-		h.rewatch()
 		return err
 	})
 }
