@@ -44,13 +44,13 @@ const zodCommon = `
 var zodPrograms sync.Map
 
 // prepareZod has another core compile zodCommon, ahead of the loop.
-func prepareZod() {
+var prepareZod = sync.OnceFunc(func() {
 	go func() {
 		for name := range strings.FieldsSeq(zodCommon) {
 			_, _ = zodProgram(name) // the loop meets any error again
 		}
 	}()
-}
+})
 
 // Zod gives zod's `z`, which is loaded on first touch. Loop only.
 func (r *Runtime) Zod() goja.Value { return r.builtin("zod").Get("z") }
