@@ -41,10 +41,6 @@ const framesPerSecond = 80
 // settling is how long after start-up its garbage goes back to the system.
 const settling = 2 * time.Second
 
-// loadingGC collects more often while extensions load. What stays then fills the gaps that
-// the compiler's garbage leaves, and so takes fewer pages for the rest of the session.
-const loadingGC = 30
-
 // Begin loads and starts the host, and returns the session's first message, if it has one.
 type Begin func(context.Context, extapi.Surface) (message string, err error)
 
@@ -70,9 +66,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	go func() {
 		defer close(ready)
 		time.Sleep(2 * time.Second / framesPerSecond) // loading takes every core, so the first frame goes before it
-		usual := debug.SetGCPercent(loadingGC)
 		message, err := begin(ctx, m.Screen)
-		debug.SetGCPercent(usual)
 		if err != nil && ctx.Err() == nil {
 			refused.Store(&err)
 			cancel()
