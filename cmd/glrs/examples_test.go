@@ -14,13 +14,13 @@ import (
 
 // onScreen tests the examples that draw. Each gets a stage that has not started.
 var onScreen = map[string]func(s *stage){
-	"todo": func(s *stage) {
-		s.model.Add(calls("todo", map[string]any{"items": []any{map[string]any{"text": "sweep", "done": false}}}), scripted.Reply{Text: "planned"})
+	"assumptions": func(s *stage) {
+		s.model.Add(calls("assume", map[string]any{"guess": "tabs"}), scripted.Reply{Text: "planned"})
 		s.start("code", "plan").idle("planned")
-		s.Wait("☐ sweep", "1 left")
+		s.Wait("Assumed: tabs", "1 noted")
 		s.Submit("exit")
 		s.Exit()
-		s.start("--continue").Wait("☐ sweep")
+		s.start("--continue").Wait("Assumed: tabs")
 	},
 	"snippets": func(s *stage) {
 		s.model.Add(scripted.Reply{Text: "ok"})
