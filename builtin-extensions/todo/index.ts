@@ -21,8 +21,8 @@ const tally = (items: Item[]): string =>
   `${items.length - items.filter(isOpen).length} of ${items.length} done`;
 
 export default (g: Glrs): void => {
-  // Nobody watches a headless run.
-  if (g.mode !== "tui") return;
+  // A headless run has the tool too, so that resuming one way or the other keeps the cached prefix.
+  if (g.mode === "cli") return;
   let items: Item[] = [];
   const restore = () => {
     const lists = g.log(["custom"]).filter(({ custom }) => custom === ENTRY);
@@ -57,7 +57,7 @@ export default (g: Glrs): void => {
     },
     execute(input) {
       keep(input.items);
-      if (!g.hasUI) g.print(items.map(row));
+      if (g.mode === "tui" && !g.hasUI) g.print(items.map(row));
       return tally(items);
     },
     renderResult: (result, ok) => (ok ? [[{ text: result }]] : []),
