@@ -45,8 +45,12 @@ func (r Role) prompt(system string) string {
 }
 
 func (r Role) withholds(t *tool) bool {
-	return r.ReadOnly && t.access != reads || slices.ContainsFunc(r.Without, t.named) ||
-		r.Tools != nil && !slices.ContainsFunc(r.Tools, t.named)
+	// A name covers those that go on from it with __, as an MCP server's tools do.
+	covers := func(name string) bool {
+		return t.named(name) || strings.HasPrefix(strings.ToLower(t.Name), strings.ToLower(name)+"__")
+	}
+	return r.ReadOnly && t.access != reads || slices.ContainsFunc(r.Without, covers) ||
+		r.Tools != nil && !slices.ContainsFunc(r.Tools, covers)
 }
 
 // A Job is one use of g.run.

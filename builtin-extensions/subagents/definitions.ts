@@ -17,6 +17,9 @@ export interface Definition {
 /** Every request carries each description. */
 const MAX_DESCRIPTION = 1024;
 
+/** The way to MCP tools when there are many. It reaches only those that the agent has. */
+const MCP_PAIR = ["mcp_search", "mcp_call"];
+
 const BUILT_IN: Definition[] = [
   { name: "general", description: "the default, with your tools" },
   { name: "explore", description: "reads and searches, and changes nothing", readOnly: true },
@@ -64,7 +67,7 @@ async function read(g: Glrs, file: string): Promise<Definition> {
   const names = (key: string): string[] | undefined => {
     const value = fields.get(key);
     if (value === undefined) return undefined;
-    const words = [value].flat().flatMap((item) => String(item).split(/[\s,]+/));
+    const words = [value].flat().flatMap((item) => String(item).split(/(?:__\*)?(?:[\s,]+|$)/));
     if (words.some((word) => /[^\w-]/.test(word))) throw fault(key, "a list of tools' names");
     return words.filter(Boolean).map((word) => word.toLowerCase());
   };
@@ -74,13 +77,14 @@ async function read(g: Glrs, file: string): Promise<Definition> {
   const readOnly = text("readonly") ?? "false";
   if (!/^(true|yes|on|false|no|off)$/i.test(readOnly)) throw fault("read-only", "true or false");
   const model = text("model");
+  const tools = names("tools");
   return {
     name: (text("name") ?? file.slice(file.lastIndexOf("/") + 1, -3)).toLowerCase(),
     description: g.clip(description, MAX_DESCRIPTION),
     instructions: body.trim(),
     model: model?.toLowerCase() === "inherit" ? undefined : model,
     variant: text("variant"),
-    tools: names("tools"),
+    tools: tools?.some((name) => name.startsWith("mcp__")) ? [...tools, ...MCP_PAIR] : tools,
     without: names("disallowedtools"),
     readOnly: /^(true|yes|on)$/i.test(readOnly),
     file,
