@@ -25,7 +25,7 @@ const CACHES = (
   "CCACHE_DIR ZIG_GLOBAL_CACHE_DIR CLANG_MODULE_CACHE_PATH"
 ).split(" ");
 
-type Lists = Required<Omit<Confine, "denied">>;
+type Lists = Required<Omit<Confine, "denied" | "background">>;
 
 /** What stays the same for the whole conversation. */
 let lasting: Lists | undefined;

@@ -31,6 +31,7 @@ class Job {
     // The trap keeps the job alive for as long as what it starts with & is.
     const run = g.shell.run(`trap wait EXIT; ${command}`, {
       ...limits,
+      confine: limits.confine && { ...limits.confine, background: true },
       signal: this.stopper.signal,
       onOutput: (text) => this.hear(text),
     });

@@ -13,7 +13,7 @@ export const ASK = 'run it again with "unconfined": true, and the user will be a
 
 /** Gives the notes to add to a command's output. A change to a protected path stops the turn. */
 export function hindrances(g: Glrs, confined: Confined, output: string[]): string[] {
-  const { tier, undone = [], stuck = [], swept } = confined;
+  const { tier, undone = [], stuck = [], appeared = [], swept } = confined;
   if (undone.length + stuck.length > 0) {
     const facts = [
       "A confined command changed protected paths, so the turn was stopped.",
@@ -24,6 +24,13 @@ export function hindrances(g: Glrs, confined: Confined, output: string[]): strin
     g.print(g.reveal(message), "warning");
     g.abort();
     return [`[${message} If the change is wanted, ${ASK}.]`];
+  }
+  if (appeared.length > 0) {
+    const check = "If that was not you, check them before you run git.";
+    g.print(
+      g.reveal(`Protected paths appeared while a job ran: ${few(appeared)}. ${check}`),
+      "warning",
+    );
   }
   const notes: string[] = [];
   if (swept) notes.push(`[What it left in the background was stopped. To keep that, ${ASK}.]`);

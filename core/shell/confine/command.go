@@ -15,6 +15,8 @@ type Report struct {
 	Undone []string `json:"undone,omitempty"`
 	// Stuck lists those that could not be put back.
 	Stuck []string `json:"stuck,omitempty"`
+	// Appeared lists those that were made, by anyone, while a background command ran.
+	Appeared []string `json:"appeared,omitempty"`
 	// Swept says that what it left in the background was killed.
 	Swept bool `json:"swept,omitempty"`
 }
@@ -43,6 +45,7 @@ func (c *Command) Wait() (int, error) {
 	_ = json.NewDecoder(c.socket).Decode(&reply)
 	c.report.Swept = reply.Swept
 	c.report.Undone, c.report.Stuck = c.before.restore()
+	c.report.Appeared = c.before.appeared()
 	switch {
 	case reply.Problem != "":
 		return 0, &Error{reply.Problem}

@@ -24,6 +24,9 @@ type Policy struct {
 	Protect []string `json:"protect"`
 	// Hide holds what it may neither read nor change.
 	Hide []string `json:"hide"`
+	// Background marks a command that the user works beside. A protected path
+	// that appears meanwhile may well be theirs, so it is reported and left in place.
+	Background bool `json:"background"`
 }
 
 // plan works out what the policy means on the disk as it is now.

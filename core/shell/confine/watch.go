@@ -42,6 +42,16 @@ type snapshot struct {
 	tier           Tier
 	missing, trees []string
 	entries        map[string]entry
+	// shared holds missing paths that are not set aside.
+	shared []string
+}
+
+// appeared lists the shared paths that now exist.
+func (s snapshot) appeared() []string {
+	return slices.DeleteFunc(slices.Clone(s.shared), func(path string) bool {
+		_, err := os.Lstat(path)
+		return err != nil
+	})
 }
 
 func (w *watch) record(plan *keeper.Plan, tier Tier) (snapshot, error) {
