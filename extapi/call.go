@@ -41,7 +41,7 @@ type use struct {
 // see the result. A handler or guard that fails stops it where it is.
 func (s *suite) call(ctx context.Context, call model.Call, output func(string)) core.Result {
 	defer s.host.hold()()
-	u := &use{suite: s, id: call.ID, by: childOf(ctx), context: map[string]json.RawMessage{}}
+	u := s.newUse(ctx, call)
 	if err := u.accept(ctx, call); err != nil {
 		return failure(ctx, err)
 	}
@@ -58,6 +58,24 @@ func (s *suite) call(ctx context.Context, call model.Call, output func(string)) 
 		return failure(ctx, fmt.Errorf("the call ran, but its result is withheld: %w", err))
 	}
 	return result
+}
+
+// judge takes a call as far as the guards, and fails if it would not have run.
+func (s *suite) judge(ctx context.Context, call model.Call) core.Result {
+	defer s.host.hold()()
+	u := s.newUse(ctx, call)
+	err := u.accept(ctx, call)
+	if err == nil {
+		err = u.admit(ctx)
+	}
+	if err != nil || ctx.Err() != nil {
+		return failure(ctx, err)
+	}
+	return core.Result{}
+}
+
+func (s *suite) newUse(ctx context.Context, call model.Call) *use {
+	return &use{suite: s, id: call.ID, by: childOf(ctx), context: map[string]json.RawMessage{}}
 }
 
 // accept finds the tool and validates the input.

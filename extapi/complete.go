@@ -11,6 +11,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"glrs/core"
 	"glrs/core/model"
 	"glrs/core/session"
 )
@@ -200,8 +201,14 @@ func callTool(c call) any {
 		c.check(errors.New(use.Broken))
 	}
 	progress := c.arg(2, "options").field("onProgress").listener()
+	dry := c.arg(2, "options").field("dryRun").truthy()
 	return c.aside(c.arg(2, "options"), func(ctx context.Context) (any, error) {
-		result := c.suite.call(ctx, use, progress)
+		var result core.Result
+		if dry {
+			result = c.suite.judge(ctx, use)
+		} else {
+			result = c.suite.call(ctx, use, progress)
+		}
 		return struct {
 			Content string          `json:"content"`
 			Failed  bool            `json:"failed"`

@@ -360,7 +360,11 @@ export type ToolResult =
       failed?: boolean;
     };
 
-export type CallOptions = Cancellable & { onProgress?: (text: string) => void };
+export type CallOptions = Cancellable & {
+  onProgress?: (text: string) => void;
+  /** For `g.call`: stops after the guards, to tell whether the call would run. */
+  dryRun?: boolean;
+};
 
 /** A call that was refused or went wrong has `failed`, and the reason in `content`. */
 export type CallResult = { content: string; failed: boolean; data?: unknown; images?: Image[] };
@@ -555,6 +559,8 @@ export type Confine = {
   hide?: string[];
   /** Globs that hide more, written as for a search's `exclude`. */
   denied?: string[];
+  /** The user works beside it, so a protected path that appears is reported and left in place. */
+  background?: boolean;
   /** Added to its environment. */
   env?: Record<string, string>;
 };
@@ -565,6 +571,8 @@ export type Confined = {
   undone?: string[];
   /** Those that could not be put back. */
   stuck?: string[];
+  /** Those that were made, by anyone, while a `background` command ran. */
+  appeared?: string[];
   /** What it left in the background was killed. */
   swept?: boolean;
 };

@@ -1,6 +1,7 @@
 // Gets the changes to review, from git, gh or stdin, in the form that the model reads.
 import type { Glrs } from "glrs";
 import { MAX_BYTES, paragraphs, TOO_LARGE, tagged, UsageError } from "./material";
+import { newFile, readable, unquote } from "./readable";
 
 export class NothingToReview extends Error {}
 
@@ -9,14 +10,24 @@ const NOT_FOUND = 127;
 const tooLarge = () =>
   new Error(`the diff ${TOO_LARGE}; review it in parts, with a range or paths`);
 
-/** These keep git from running any program that a repository's config names. */
-const GIT = ["git", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
-const DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=dirty"];
+/** git runs unconfined here, so it must start no program that a repository names. */
+const SETTINGS = [
+  "core.fsmonitor=false",
+  "core.hooksPath=/dev/null",
+  "safe.bareRepository=explicit",
+  "core.quotePath=false",
+  "diff.relative=false",
+];
+const DIFF = (
+  "diff --no-ext-diff --no-textconv --no-color --ignore-submodules=dirty --submodule=short " +
+  "--src-prefix=a/ --dst-prefix=b/"
+).split(" ");
 
 async function output(g: Glrs, args: string[], cwd = g.root): Promise<string> {
   const { code, stdout, stderr } = await g.shell.run('exec "$@"', {
     args,
     cwd,
+    env: { GLRS_EMPTY: "" },
     maxStdout: MAX_BYTES,
   });
   if (code === NOT_FOUND) throw new Error(`${args[0]} is not installed, or not on PATH`);
@@ -25,10 +36,19 @@ async function output(g: Glrs, args: string[], cwd = g.root): Promise<string> {
   return stdout.head;
 }
 
-async function mustBeRepository(g: Glrs): Promise<void> {
-  await output(g, [...GIT, "rev-parse", "--show-toplevel"]).catch(({ message }: Error) => {
+/** Gives a way to run git in a folder, with the repository's own filters turned off. */
+async function gitIn(g: Glrs, cwd: string): Promise<(...args: string[]) => Promise<string>> {
+  const command = ["git", ...SETTINGS.flatMap((setting) => ["-c", setting])];
+  const git = (...args: string[]) => output(g, [...command, ...args], cwd);
+  await git("rev-parse", "--show-toplevel").catch(({ message }: Error) => {
     throw new NothingToReview(`${message}\nWithout a repository, pipe a diff in, or use -f FILE.`);
   });
+  for (const line of (await git("config", "--list", "--show-scope", "--name-only")).split("\n")) {
+    const key = /^(?:local|worktree)\t(filter\..*)/s.exec(line)?.[1];
+    // Unlike -c, this takes a key with = in it.
+    if (key) command.push(`--config-env=${key}=GLRS_EMPTY`);
+  }
+  return git;
 }
 
 /** Starts each line of the new version with its number, which a model could not count out. */
@@ -58,33 +78,30 @@ export function pipedDiff(text: string): string {
 export async function ranged(g: Glrs, words: string[]): Promise<string> {
   const option = words.find((word) => word.startsWith("-"));
   if (option) throw new UsageError(`unknown flag ${option}; see glrs review --help`);
-  await mustBeRepository(g);
-  const diff = await output(g, [...GIT, ...DIFF, ...words], g.places.cwd);
+  const git = await gitIn(g, g.places.cwd);
+  const diff = await readable(g, await git(...DIFF, ...words));
   return some(numbered(diff), `the diff of ${words.join(" ")} is empty`);
 }
 
 export async function uncommitted(g: Glrs): Promise<string> {
-  await mustBeRepository(g);
-  const git = (...args: string[]) => output(g, [...GIT, ...args]);
+  const git = await gitIn(g, g.root);
   // Before the first commit, all that is staged is new.
   const base = await git("rev-parse", "--verify", "HEAD").catch(() =>
     git("hash-object", "-t", "tree", "--stdin"),
   );
-  const diff = await git(...DIFF, base.trim(), "--");
+  const diff = await readable(g, await git(...DIFF, base.trim(), "--"));
   const untracked = (await git("ls-files", "--others", "--exclude-standard"))
     .split("\n")
     .filter(Boolean)
-    .map((name) => name.replace(/\\(["\\])|"/g, "$1"));
+    .map(unquote);
   if (untracked.length > MAX_UNTRACKED) {
     throw new Error(`over ${MAX_UNTRACKED} files are untracked; ignore some, or give a range`);
   }
   const blocks = [numbered(diff)];
   let size = diff.length;
   for (const path of untracked) {
-    // Through the guards, since the user has not picked these files, and one may be a secret.
-    const { content, failed } = await g.call("read", { path });
-    if (failed) console.error(`Left out ${path}: ${content.split("\n")[0]}`);
-    else blocks.push(tagged("new-file", content, path));
+    const content = await newFile(g, path, MAX_BYTES - size);
+    blocks.push(tagged("new-file", content, path));
     size += content.length;
     if (size > MAX_BYTES) throw tooLarge();
   }
@@ -97,7 +114,7 @@ export async function pullRequest(g: Glrs, number: string): Promise<string> {
   const [diff, about] = await Promise.all([gh("diff"), gh("view").catch(() => "")]);
   return paragraphs(
     tagged("pull-request", about),
-    some(numbered(diff), "the pull request changes nothing"),
+    some(numbered(await readable(g, diff)), "the pull request changes nothing"),
     "The files on disk may be from before this pull request.",
   );
 }

@@ -59,20 +59,38 @@ async function restate(g: Glrs, { model, text }: RunResult): Promise<string> {
 
 /** Takes the last review in a text, which may have prose or a code fence around it. */
 function parse(text: string): Review | undefined {
-  const starts = Array.from(text.matchAll(/\{\s*"(findings|summary|score)"/g), (it) => it.index);
-  for (const start of starts.reverse()) {
+  for (const object of objectsIn(text).reverse()) {
     try {
-      const given = JSON.parse(text.slice(start, text.lastIndexOf("}") + 1));
-      const score = scoreOf(given.score);
+      const given = JSON.parse(object);
+      const score = scoreOf(String(given.score).replace(/\s*\/\s*10$/, ""));
       if (score === undefined) continue;
       const findings: Finding[] = (given.findings ?? []).map(findingOf);
       findings.sort((a, b) => a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0));
       return { score, summary: String(given.summary ?? ""), findings };
     } catch {
-      // It was a piece of something else, so an earlier start may be the one.
+      // It only looked like JSON, so an earlier one may be the review.
     }
   }
   return undefined;
+}
+
+/** Finds the outermost objects, so that nothing inside a review is taken for one. */
+function objectsIn(text: string): string[] {
+  const objects: string[] = [];
+  const opening = /\{\s*"/g;
+  const token = /"(?:[^"\\]|\\.)*"|[{}]/gs;
+  for (let start = opening.exec(text); start; start = opening.exec(text)) {
+    token.lastIndex = start.index + 1;
+    for (let depth = 1; depth > 0; ) {
+      const found = token.exec(text)?.[0];
+      if (!found) return objects;
+      if (found === "{") depth++;
+      else if (found === "}") depth--;
+    }
+    objects.push(text.slice(start.index, token.lastIndex));
+    opening.lastIndex = token.lastIndex;
+  }
+  return objects;
 }
 
 function findingOf(given: Record<string, unknown> | string): Finding {
