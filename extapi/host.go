@@ -21,7 +21,6 @@ import (
 	"glrs/core/catalogue"
 	"glrs/core/config"
 	"glrs/core/debuglog"
-	"glrs/core/model"
 	"glrs/core/prompts"
 	"glrs/core/session"
 	"glrs/core/shell/confine"
@@ -97,56 +96,58 @@ type Host struct {
 	// Headless, under a subcommand, does a job as -p would and returns the exit status.
 	Headless func(ctx context.Context, job Job) (int, error)
 
-	options   Options
-	surface   Surface // nil when nobody can be asked
-	trust     *trust.Project
-	wanted    wanted
-	compiler  *runtime.Compiler
-	members   group
-	unasked   clock // under every other; it stands still while the user is asked
-	clock     clock
-	children  children
-	turns     *turns
-	thought   thought
-	box       confine.Box
-	leftovers process.Leftovers
-	asking    chan struct{} // holds the one question that is open
-	setup     atomic.Pointer[setup]
-	system    atomic.Pointer[string] // the system prompt of the running turn
-	painter   atomic.Pointer[suite]  // whose widgets are on the screen
-	activity  atomic.Pointer[Activity]
-	finished  atomic.Pointer[[]*model.Message] // the history from before the running turn
-	lastCall  atomic.Pointer[modelCall]
-	farewell  atomic.Pointer[func()] // takes away what the client brought
-	started   atomic.Bool
-	exitCode  atomic.Int32
-	sequel    atomic.Pointer[[]string] // what g.relaunch was given
-	known     *catalogue.Catalogue
-	servers   servers
+	options  Options
+	surface  Surface // nil when nobody can be asked
+	members  group
+	setup    atomic.Pointer[setup]
+	trust    *trust.Project
+	wanted   wanted
+	compiler *runtime.Compiler
+	known    *catalogue.Catalogue
+	updates
+
+	turns    *turns
+	children children
+	underWay
+
+	unasked clock // under every other; it stands still while the user is asked
+	clock   clock
+	asking  chan struct{} // holds the one question that is open
+
+	painter  atomic.Pointer[suite] // whose widgets are on the screen
+	activity atomic.Pointer[Activity]
+	farewell atomic.Pointer[func()] // takes away what the client brought
 
 	unrecorded sync.Map // has as keys the paths that snapshots leave out
 
-	updating  chan struct{} // holds the one update of the extensions that is under way
-	updated   chan struct{} // wakes the watcher after one
-	reloadDue atomic.Bool   // the next one is to load everything afresh
+	processes
+	lifetime
 
-	// ctx ends when the host closes.
-	ctx    context.Context
-	cancel context.CancelFunc
+	mu     sync.Mutex // also guards part of updates
+	flags  []Flag
+	choice choice
+}
+
+// processes are what a host has started outside itself, and ends when it closes.
+type processes struct {
+	// working is held for reading by each command and file operation under way.
+	working   sync.RWMutex
+	box       confine.Box
+	leftovers process.Leftovers
+	servers   servers
+}
+
+// lifetime is how far a run has got, and how it is to end.
+type lifetime struct {
+	started atomic.Bool
 	// leaving ends when the user or an extension asks to end the run.
 	leaving context.Context
 	leave   context.CancelFunc
-	// working is held for reading by each command and file operation under way.
-	working sync.RWMutex
-
-	mu       sync.Mutex
-	loaded   *suite
-	loading  chan struct{} // open while the extensions are changing
-	holds    int
-	released chan struct{} // open while there are holds
-	news     []string
-	flags    []Flag
-	choice   choice
+	// ctx ends when the host closes.
+	ctx      context.Context
+	cancel   context.CancelFunc
+	exitCode atomic.Int32
+	sequel   atomic.Pointer[[]string] // what g.relaunch was given
 }
 
 // New reads the config and opens the session. It runs no extension.
@@ -167,8 +168,7 @@ func New(options Options) (*Host, error) {
 		members:  members(),
 		known:    openCatalogue(places),
 		asking:   make(chan struct{}, 1),
-		updating: make(chan struct{}, 1),
-		updated:  make(chan struct{}, 1),
+		updates:  updates{updating: make(chan struct{}, 1), updated: make(chan struct{}, 1)},
 	}
 	if options.Trust {
 		h.trust.Lend()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"glrs/core"
 	"glrs/core/text"
@@ -14,6 +15,20 @@ import (
 // Extensions change in place, between the parts of a turn. Whatever must meet
 // one set of them from start to end, such as a tool call and its guards, takes
 // a [Host.hold]. A change waits until there is no hold, and new holds wait for it.
+
+// updates is the part of a host that puts changes and holds in order.
+type updates struct {
+	updating  chan struct{} // holds the one update that is under way
+	updated   chan struct{} // wakes the watcher after one
+	reloadDue atomic.Bool   // the next one is to load everything afresh
+
+	// The rest is under the host's mu.
+	loaded   *suite
+	loading  chan struct{} // open while the extensions are changing
+	holds    int
+	released chan struct{} // open while there are holds
+	news     []string
+}
 
 // hold keeps the extensions as they are until release is called. Holds may nest.
 func (h *Host) hold() (release func()) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"glrs/core"
@@ -22,10 +23,16 @@ type turns struct {
 	// previous is how the last turn that reached the model ended, and ended which one that was.
 	previous core.Outcome
 	ended    turnID
-	// retried is set once the running turn has been sent again after an overflow.
-	retried bool
 	// opened is set once the running turn has a message for the model.
 	opened bool
+}
+
+// underWay is what members can read of the session's running turn.
+type underWay struct {
+	system   atomic.Pointer[string]           // its system prompt
+	finished atomic.Pointer[[]*model.Message] // the history from before it
+	lastCall atomic.Pointer[modelCall]
+	thought  thought
 }
 
 // A turnID tells a turn from the one that a rewind or a switch leaves as the latest.
@@ -94,23 +101,22 @@ func (t *turns) reminder(history []*model.Message) string {
 	return "[system-reminder]" + ending + ", so its work may be unfinished.[/system-reminder]"
 }
 
-// ErrStillTooLarge opens the error of a turn that overflowed twice.
+// ErrStillTooLarge opens the error of a request that overflowed twice.
 var ErrStillTooLarge = errors.New("the conversation does not fit even after it was compacted; ask for less, or start afresh with /clear")
 
-// Step calls the model, and again if a handler makes room after the turn's first overflow.
+// Step calls the model, and once more if a handler makes room after an overflow.
 func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.Reply, error) {
 	defer t.enter(ctx)()
 	t.announceStep(ctx, step)
-	t.retried = t.retried && step > 1
-	for ; ; t.retried = true {
+	for retried := false; ; retried = true {
 		if err := t.fill(ctx, req); err != nil {
 			return model.Reply{}, err
 		}
 		reply, err := t.suite().send(ctx, step, *req)
-		if failure, ok := errors.AsType[*model.Error](err); ok && t.retried && failure.Class == model.Overflow {
+		if failure, ok := errors.AsType[*model.Error](err); ok && retried && failure.Class == model.Overflow {
 			err = fmt.Errorf("%w: %w", ErrStillTooLarge, err)
 		}
-		if err == nil || t.retried || !t.madeRoom(ctx, err) {
+		if err == nil || retried || !t.madeRoom(ctx, err) {
 			return reply, err
 		}
 	}
