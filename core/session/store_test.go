@@ -24,11 +24,11 @@ func TestTheSampleOfVersion1Opens(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s%s: %s%s", m.Role, m.CallID, m.Reasoning, m.Text))
 	}
 	sum := log.Summary()
-	got = append(got, fmt.Sprintln(log.Root, sum.Name(), sum.Model, sum.Variant, sum.Turns, sum.Total))
+	got = append(got, fmt.Sprintln(log.Root, sum.Name(), sum.Model, sum.Variant, sum.Turns, sum.Total.Input, sum.Total.Output, sum.Total.Cached, sum.Total.Cost))
 	want := []string{
 		"user: The user showed a picture.", "user: Read both files.", "assistant: Both at once.",
 		"toola: part of a", "toolb: no such file", "user: Skip b.",
-		"/home/user/project The sample acme/large high 3 {350 35 100 0.75 false}\n",
+		"/home/user/project The sample acme/large high 3 350 35 100 0.75\n",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
