@@ -62,10 +62,17 @@ func (r Root) Edit(ctx context.Context, files []FileEdits) ([]Change, error) {
 		} else {
 			drafts = append(drafts, d)
 		}
+		// Two buffers take turns, so that many edits need no more memory than two.
+		var spare []byte
 		for i, edit := range file.Edits {
-			if d.after, err = apply(d.after, edit); err != nil {
+			edited, err := apply(spare, d.after, edit)
+			if err != nil {
 				return nil, fmt.Errorf("%s, edit %d: %w", file.Path, i+1, err)
 			}
+			if i > 0 {
+				spare = d.after
+			}
+			d.after = edited
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}

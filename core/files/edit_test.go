@@ -82,7 +82,7 @@ func TestEditInCRLFEqualsEditInLF(t *testing.T) {
 		before := text.Draw(t, "head") + edit.Old + text.Draw(t, "tail") + "\n"
 		want := strings.ReplaceAll(before, edit.Old, edit.New)
 		for _, ending := range []string{"\n", "\r\n"} {
-			got, err := apply([]byte(strings.ReplaceAll(before, "\n", ending)), edit)
+			got, err := apply(nil, []byte(strings.ReplaceAll(before, "\n", ending)), edit)
 			if err != nil || string(got) != strings.ReplaceAll(want, "\n", ending) {
 				t.Fatalf("got %q, %v", got, err)
 			}
@@ -143,5 +143,20 @@ func TestDiffNumbersLinesOfTheWholeText(t *testing.T) {
 	got = Diff([]byte(before.String()), []byte(strings.ReplaceAll(before.String(), "0\n", "x\n")), 200)
 	if got.Added != 500 || got.Removed != 500 || !got.Cut || len(got.Hunks) > 200 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEachOfManyEditsSeesTheLast(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "f")
+	if err := os.WriteFile(path, []byte("start 0 end\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	edits := []Edit{{Old: "0", New: "1 one"}, {Old: "start ", New: ""}, {Old: "1", New: "22"}, {Old: " one", New: "3"}, {Old: "223", New: "last"}}
+	changes, err := Root(filepath.Dir(path)).Edit(t.Context(), []FileEdits{{"f", edits}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile(path); string(got) != "last end\n" || !strings.Contains(changes[0].Diff.Hunks, "-start 0 end\n+last end") {
+		t.Errorf("the file has %q, and the diff %q", got, changes[0].Diff.Hunks)
 	}
 }

@@ -22,8 +22,8 @@ var lookAlikes = []string{"'‘’", `"“”`, "-‐‑–—", " \u00a0"}
 var crlf = []byte("\r\n")
 
 // apply returns text with the edit made. A line ending in the edit stands for
-// either kind.
-func apply(text []byte, edit Edit) ([]byte, error) {
+// either kind. The result is written over spare, if it fits there.
+func apply(spare, text []byte, edit Edit) ([]byte, error) {
 	if edit.Old == "" {
 		return nil, errors.New("old_string is empty: give the text to replace")
 	}
@@ -39,7 +39,7 @@ func apply(text []byte, edit Edit) ([]byte, error) {
 		return nil, fmt.Errorf("old_string occurs %d times (lines %s): include more of the text around it, or set replace_all",
 			len(spans), lineNumbers(text, spans))
 	}
-	out := make([]byte, 0, len(text)+len(to))
+	out := slices.Grow(spare[:0], len(text)+len(to))
 	done, lineEnd, ending := 0, -1, ""
 	for _, span := range spans {
 		if span[0] < done {
