@@ -126,6 +126,10 @@ export class Jobs {
       },
       renderCall: ({ job }) => [[{ text: this.all[job - 1]?.command ?? `job ${job}` }]],
     });
+    // While the user can still be told of what appeared at a protected path.
+    g.on("session_end", async () => {
+      await Promise.all(this.running().map((job) => job.stop()));
+    });
     g.status(() => {
       const { length } = this.running();
       return length > 0 ? `${length} ${length === 1 ? "job" : "jobs"}` : null;
