@@ -64,9 +64,11 @@ function numbered(diff: string): string {
   return tagged("diff", lines.join("\n"));
 }
 
-function some(changes: string, otherwise: string): string {
-  if (!changes) throw new NothingToReview(`there is nothing to review: ${otherwise}`);
-  return changes;
+/** `found` is what there was before the guards saw it. */
+function some(changes: string, found: string, otherwise: string): string {
+  if (changes) return changes;
+  const why = found ? "every changed file was left out" : otherwise;
+  throw new NothingToReview(`there is nothing to review: ${why}`);
 }
 
 export function pipedDiff(text: string): string {
@@ -78,9 +80,13 @@ export function pipedDiff(text: string): string {
 export async function ranged(g: Glrs, words: string[]): Promise<string> {
   const option = words.find((word) => word.startsWith("-"));
   if (option) throw new UsageError(`unknown flag ${option}; see glrs review --help`);
+  // The parser of flags has dropped the --, without which git does not know a deleted path.
+  const dashes = process.argv.indexOf("--");
+  const at = words.length - (process.argv.length - dashes - 1);
+  const args = dashes < 0 || at < 0 ? words : [...words.slice(0, at), "--", ...words.slice(at)];
   const git = await gitIn(g, g.places.cwd);
-  const diff = await readable(g, await git(...DIFF, ...words));
-  return some(numbered(diff), `the diff of ${words.join(" ")} is empty`);
+  const diff = await git(...DIFF, ...args);
+  return some(numbered(await readable(g, diff)), diff, `the diff of ${words.join(" ")} is empty`);
 }
 
 export async function uncommitted(g: Glrs): Promise<string> {
@@ -89,7 +95,7 @@ export async function uncommitted(g: Glrs): Promise<string> {
   const base = await git("rev-parse", "--verify", "HEAD").catch(() =>
     git("hash-object", "-t", "tree", "--stdin"),
   );
-  const diff = await readable(g, await git(...DIFF, base.trim(), "--"));
+  const diff = await git(...DIFF, base.trim(), "--");
   const untracked = (await git("ls-files", "--others", "--exclude-standard"))
     .split("\n")
     .filter(Boolean)
@@ -97,7 +103,7 @@ export async function uncommitted(g: Glrs): Promise<string> {
   if (untracked.length > MAX_UNTRACKED) {
     throw new Error(`over ${MAX_UNTRACKED} files are untracked; ignore some, or give a range`);
   }
-  const blocks = [numbered(diff)];
+  const blocks = [numbered(await readable(g, diff))];
   let size = diff.length;
   for (const path of untracked) {
     const content = await newFile(g, path, MAX_BYTES - size);
@@ -105,7 +111,7 @@ export async function uncommitted(g: Glrs): Promise<string> {
     size += content.length;
     if (size > MAX_BYTES) throw tooLarge();
   }
-  return some(paragraphs(...blocks), "there are no uncommitted changes");
+  return some(paragraphs(...blocks), diff || untracked.join(), "there are no uncommitted changes");
 }
 
 /** With no number, gh takes the pull request of the current branch. */
@@ -114,7 +120,7 @@ export async function pullRequest(g: Glrs, number: string): Promise<string> {
   const [diff, about] = await Promise.all([gh("diff"), gh("view").catch(() => "")]);
   return paragraphs(
     tagged("pull-request", about),
-    some(numbered(await readable(g, diff)), "the pull request changes nothing"),
+    some(numbered(await readable(g, diff)), diff, "the pull request changes nothing"),
     "The files on disk may be from before this pull request.",
   );
 }
