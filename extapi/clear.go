@@ -3,6 +3,7 @@ package extapi
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"glrs/core"
 	"glrs/core/session"
@@ -24,20 +25,7 @@ func clearMembers() group {
 			agent.Record(&session.Entry{Type: session.Cleared})
 			return "cleared"
 		}),
-		"rewind": inSession(func(c call) any {
-			agent, index := c.host.Agent, c.arg(0, "index").integer()
-			_, done, err := agent.Hold(c.host.ctx, "rewinding")
-			if err != nil {
-				return false
-			}
-			defer done()
-			back, err := agent.Log().Rewind(index)
-			c.check(err)
-			agent.Record(back)
-			agent.Publish(core.Switched{ID: agent.Log().ID, Rewound: true})
-			c.suite.notify(sessionRewind, fields{"index": index})
-			return true
-		}),
+		"rewind": inSession(rewind),
 		"erase": inSession(func(c call) any {
 			return c.rt.Async(func(ctx context.Context) (any, error) {
 				ctx, done, ok := c.host.holdAll(ctx)
@@ -49,6 +37,25 @@ func clearMembers() group {
 			})
 		}),
 	}
+}
+
+func rewind(c call) any {
+	agent, index := c.host.Agent, c.arg(0, "index").integer()
+	return c.rt.Async(func(ctx context.Context) (any, error) {
+		ctx, done, err := agent.Hold(ctx, "rewinding")
+		if err != nil {
+			return false, nil
+		}
+		defer done()
+		back, err := agent.Log().Rewind(index)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", c.member, err)
+		}
+		agent.Record(back)
+		agent.Publish(core.Switched{ID: agent.Log().ID, Rewound: true})
+		c.suite.tell(ctx, sessionRewind, fields{"index": index})
+		return true, nil
+	})
 }
 
 // holdAll holds the conversation, unless anything runs or waits, even in a held queue.

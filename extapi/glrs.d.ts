@@ -160,7 +160,7 @@ export type Glrs = {
    * Makes the conversation what it was before the log's entry at `index`. False if busy.
    * It appends a `rewound` entry, so a rewind to that entry's index takes it back.
    */
-  rewind: (index: number) => boolean;
+  rewind: (index: number) => Promise<boolean>;
   /** The entries of the session's log, oldest first: all, or those of some types. */
   log: (types?: readonly LogEntry["type"][], options?: LogOptions) => LogEntry[];
   /** The latest step's model call, as it was sent. Null before the first. */

@@ -80,7 +80,7 @@ async function goBack(g: Glrs, all: Turn[], wishes: Wishes & { turn: number }): 
   if (part === "files" && sets.length === 0) return g.print("There is no change to take back.");
   const files = await revert(g, undid, wishes);
   if (!files) return;
-  const conversation = part !== "files" && g.rewind(turn.index);
+  const conversation = part !== "files" && (await g.rewind(turn.index));
   note(g, { undid, by: files.id, conversation });
 
   const what = conversation ? "Went back" : "Took the files back";
@@ -98,7 +98,7 @@ export async function redo(g: Glrs, args: string): Promise<void> {
   if (!last) return g.print("There is nothing to redo.");
   const files = await revert(g, last.by ? [last.by] : [], wishes);
   if (!files) return;
-  if (last.rewound !== undefined && !g.rewind(last.rewound)) {
+  if (last.rewound !== undefined && !(await g.rewind(last.rewound))) {
     g.print("A turn has started, so the conversation stays as it is.", "warning");
   }
   note(g, { redid: true });

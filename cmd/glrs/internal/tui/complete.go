@@ -114,8 +114,15 @@ func (m *model) complete() tea.Cmd {
 
 // recomplete fills the menu again, for a user who typed before the extensions had loaded.
 func (m *model) recomplete() tea.Cmd {
-	m.completion.sigil = ""
-	return m.complete()
+	c := &m.completion
+	shown := c.list
+	c.sigil = ""
+	cmd := m.complete()
+	if c.stale {
+		// Until the new answer comes, Tab takes what the user is looking at.
+		c.list = shown
+	}
+	return cmd
 }
 
 func (m *model) commands() (items []menu.Item) {
