@@ -49,7 +49,12 @@ func addSources(t *trial) error {
 	if err != nil {
 		return fmt.Errorf("link to the module cache, which TMPDIR must share a file system with: %w", err)
 	}
-	return writeFile(filepath.Join(t.repo, needle), "package zoo\n\nfunc needleInTheHaystack() {}\n")
+	if err := writeFile(filepath.Join(t.repo, needle), "package zoo\n\nfunc needleInTheHaystack() {}\n"); err != nil {
+		return err
+	}
+	// Otherwise whichever searched first would wait for the disk.
+	_, err = output(t.command(context.Background(), "rg", "needleInTheHaystack", "."))
+	return err
 }
 
 func grep(pattern string, ignoreCase bool) task {

@@ -60,7 +60,7 @@ func ownJobs() []job {
 		return j
 	}
 	inHistory := func(j job) job {
-		j.size, j.project, j.prepare = 10_000, "resumed", addHistory
+		j.size, j.prepare = 10_000, addHistory
 		return j
 	}
 	jobs := []job{
