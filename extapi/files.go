@@ -69,6 +69,10 @@ func fileMembers() group {
 			}
 			return entries
 		}),
+		"exists": method(func(c call) any {
+			_, err := os.Lstat(c.root().Abs(c.arg(0, "path").str()))
+			return err == nil
+		}),
 		"resolve": method(func(c call) any {
 			resolved, err := files.Resolve(c.root().Abs(c.arg(0, "path").str()))
 			c.check(err)

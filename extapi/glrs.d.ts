@@ -680,6 +680,8 @@ export type Files = {
   ) => Promise<Diff>;
   /** What one folder holds, in name order; nothing if it is not there. A link is not a file. */
   entries: (folder: string) => { name: string; isFile: boolean }[];
+  /** Whether anything can be seen at a path. */
+  exists: (path: string) => boolean;
   /** The absolute path that the other members would reach, links followed. It need not exist. */
   resolve: (path: string) => string;
 };

@@ -20,24 +20,25 @@ export async function standingRules(g: Glrs): Promise<Rules[]> {
 
   const underHome = foldersFrom(g.files.resolve(home), cwd);
   const found = await Promise.all([
-    ...own.map((folder) => read(g, `${folder}/AGENTS.md`)),
+    rulesIn(g, own, NAMES.slice(0, 1)),
     rulesIn(g, underHome.length > 0 ? underHome : foldersFrom("", cwd)),
   ]);
-  const all = found.flatMap((rules) => rules ?? []);
+  const all = found.flat();
   return all.filter(({ file }, i) => all.findIndex((other) => other.file === file) === i);
 }
 
-export async function rulesIn(g: Glrs, folders: string[]): Promise<Rules[]> {
-  const found = await Promise.all(
-    folders.map(async (folder) => {
-      for (const name of NAMES) {
-        const rules = await read(g, `${folder}/${name}`);
-        if (rules) return rules;
-      }
-      return undefined;
-    }),
-  );
-  return found.filter((rules) => rules !== undefined);
+export async function rulesIn(g: Glrs, folders: string[], names = NAMES): Promise<Rules[]> {
+  const found: Rules[] = [];
+  for (const folder of folders) {
+    for (const name of names) {
+      const path = `${folder}/${name}`;
+      const rules = g.files.exists(path) && (await read(g, path));
+      if (!rules) continue;
+      found.push(rules);
+      break;
+    }
+  }
+  return found;
 }
 
 /** Lists `top`, `path` and what lies between them, or nothing if `path` is not under `top`. */
@@ -62,8 +63,7 @@ async function read(g: Glrs, path: string): Promise<Rules | undefined> {
     );
     return { file, text: `${text}\n[The file goes on: read it from line ${lines.length}.]` };
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code !== "ENOENT" && code !== "ENOTDIR") g.print(`Rules skipped: ${message}`, "warning");
+    g.print(`Rules skipped: ${(error as Error).message}`, "warning");
     return undefined;
   }
 }

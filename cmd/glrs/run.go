@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -106,9 +105,6 @@ func withExtensions(ctx context.Context, inv *invocation, f func(h *extapi.Host)
 // begin loads the extensions and starts the session, and returns the words of
 // the prompt, which are only known once extensions have declared their flags.
 func begin(ctx context.Context, h *extapi.Host, surface extapi.Surface, args []string) (prompt string, err error) {
-	// With more collections now, what stays fills the gaps that the compiler's garbage
-	// leaves, and takes fewer pages for the rest of the run.
-	defer debug.SetGCPercent(debug.SetGCPercent(50))
 	if err := h.Load(ctx, surface); err != nil {
 		return "", err
 	}

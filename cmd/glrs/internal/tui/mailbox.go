@@ -11,10 +11,13 @@ import (
 )
 
 // streamFrame is the least time between two frames of streamed text.
-const streamFrame = 50 * time.Millisecond
+const streamFrame = time.Second / 16
 
 // A change is work for the model's goroutine.
 type change func(*model) tea.Cmd
+
+// A beat moves the spinner on. It shares a frame with streamed text, if there is any.
+type beat struct{}
 
 // A mailbox carries events and changes to the model, in order, without making
 // the sender wait. What arrives within a frame is delivered together.
@@ -24,7 +27,7 @@ type mailbox struct {
 	some, urgent chan struct{}
 }
 
-// A batch holds values of type [core.Event] and [change].
+// A batch holds values of type [core.Event], [change] and [beat].
 type batch []any
 
 func newMailbox() *mailbox {
@@ -36,7 +39,7 @@ func (b *mailbox) post(item any) {
 	b.waiting = append(b.waiting, item)
 	b.mu.Unlock()
 	switch item.(type) {
-	case core.Delta, core.ToolOutput:
+	case core.Delta, core.ToolOutput, beat:
 	default:
 		nudge(b.urgent)
 	}

@@ -67,7 +67,9 @@ func (m *model) View() tea.View { return m.frame }
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.update(msg)
 	m.armed = m.questions.armed() != nil
-	return m, tea.Batch(cmd, m.draw(), m.tick())
+	cmd = tea.Batch(cmd, m.draw())
+	m.tick()
+	return m, cmd
 }
 
 func (m *model) update(msg tea.Msg) tea.Cmd {
@@ -80,6 +82,9 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		return tea.Batch(cmds...)
 	case change:
 		return msg(m)
+	case beat:
+		m.status.ticking = false
+		m.host.Repaint()
 	case core.Event:
 		return m.fold(msg)
 	case tea.KeyPressMsg:

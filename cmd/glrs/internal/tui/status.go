@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"glrs/cmd/glrs/internal/tui/theme"
 	"glrs/cmd/glrs/internal/tui/transcript"
 	"glrs/core"
@@ -85,17 +83,12 @@ func (m *model) refresh() {
 
 // tick keeps the spinner turning, and draws a question once it is armed.
 // Nothing ticks while glrs is idle, or waits for the user.
-func (m *model) tick() tea.Cmd {
+func (m *model) tick() {
 	moving := m.status.Busy || len(m.questions.waiting) > 0
-	if m.status.ticking || !moving || m.armed {
-		return nil
+	if moving && !m.status.ticking && !m.armed {
+		m.status.ticking = true
+		time.AfterFunc(spinnerFrame, func() { m.mailbox.post(beat{}) })
 	}
-	m.status.ticking = true
-	return after(spinnerFrame, func(m *model) tea.Cmd {
-		m.status.ticking = false
-		m.host.Repaint()
-		return nil
-	})
 }
 
 func (s *status) activity(th *theme.Theme, width int) string {

@@ -16,7 +16,6 @@ import (
 	"image/color"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -66,7 +65,11 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	go func() {
 		defer close(ready)
 		time.Sleep(2 * time.Second / framesPerSecond) // loading takes every core, so the first frame goes before it
+		// Nobody waits for this, so it can collect more often: what stays then fills the gaps
+		// that the compiler's garbage leaves, and takes fewer pages for the rest of the run.
+		usual := debug.SetGCPercent(50)
 		message, err := begin(ctx, m.Screen)
+		debug.SetGCPercent(usual)
 		if err != nil && ctx.Err() == nil {
 			refused.Store(&err)
 			cancel()
@@ -113,17 +116,10 @@ func newModel(ctx context.Context, host *extapi.Host) *model {
 		m.colours = colorprofile.Detect(os.Stdout, os.Environ())
 	}
 	m.mouse.Store(config.Env("NO_MOUSE") == "" && (host.Config().UseMouse == nil || *host.Config().UseMouse))
-	m.transcript.HideThinking = func(variant string) bool { return hidesThinking(host.Config().ReasoningDisplay, variant) }
+	m.transcript.HideThinking = func(variant string) bool { return !host.ShowsReasoning(variant) }
 	width, height, _ := term.GetSize(os.Stdout.Fd()) // Bubble Tea sends a size whatever happens
 	m.resize(width, height)
 	return m
-}
-
-// hidesThinking applies reasoningDisplay, which is a switch or the least effort to show.
-func hidesThinking(display any, variant string) bool {
-	efforts := []any{"minimal", "low", "medium", "high", "xhigh", "max"}
-	at := slices.Index(efforts, any(variant))
-	return display == false || at >= 0 && at < slices.Index(efforts, display)
 }
 
 // guessBackground serves until the terminal says what its background is, if it ever does.
