@@ -77,7 +77,7 @@ func entryOf(c call, prefix string) entry {
 	name, spec := c.arg(0, "name"), c.arg(1, "spec").object()
 	e := entry{
 		Name:        strings.ToLower(strings.TrimPrefix(name.str(), prefix)),
-		Description: strings.Join(strings.Fields(text.Clean(spec.field("description").strOr(""))), " "),
+		Description: text.Flat(spec.field("description").strOr("")),
 		Extension:   c.name,
 		run:         spec.field("run").function(),
 	}

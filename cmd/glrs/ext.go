@@ -87,7 +87,7 @@ func table(rows [][]string) error {
 	out := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for _, cell := range row {
-			fmt.Fprint(out, strings.Join(strings.Fields(text.Clean(cell)), " "), "\t")
+			fmt.Fprint(out, text.Flat(cell), "\t")
 		}
 		fmt.Fprintln(out)
 	}

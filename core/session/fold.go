@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"glrs/core/model"
 	"glrs/core/text"
@@ -33,8 +32,8 @@ func (s Summary) Name() string {
 	if s.Title != "" {
 		return s.Title
 	}
-	start := text.Clean(s.opening[:min(len(s.opening), 1000)])
-	return cmp.Or(text.Clip(strings.Join(strings.Fields(start), " "), 72), "New session")
+	start := text.Flat(s.opening[:min(len(s.opening), 1000)])
+	return cmp.Or(text.Clip(start, 72), "New session")
 }
 
 // state is the fold over a log, kept up to date entry by entry.

@@ -84,6 +84,9 @@ func obeyed(r rune) bool {
 	return reorders || unicode.IsControl(r) && r != '\n' && r != '\t'
 }
 
+// Flat returns s cleaned and on one line, with one space between its words.
+func Flat(s string) string { return strings.Join(strings.Fields(Clean(s)), " ") }
+
 // Clip returns s if it fits in width cells, or else the graphemes that fit
 // before an ellipsis.
 func Clip(s string, width int) string {

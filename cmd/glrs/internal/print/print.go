@@ -105,7 +105,7 @@ func (r *Run) show(e core.Event) {
 	case core.Retrying:
 		r.note(fmt.Sprintf("[retry %d] %s; trying again in %s", e.Attempt, e.Reason, time.Duration(e.WaitMs)*time.Millisecond))
 	case core.ToolStarted:
-		detail := strings.Join(strings.Fields(text.Clean(extapi.Detail(e.Input))), " ")
+		detail := text.Flat(extapi.Detail(e.Input))
 		r.note(strings.TrimSpace("• " + e.Tool + " " + text.Clip(detail, 200)))
 	case core.Printed:
 		if r.conversing && !e.Problem {

@@ -47,7 +47,7 @@ func (s *status) apply(event core.Event) {
 		}
 	case core.Retrying:
 		s.enter("waiting")
-		s.retry = fmt.Sprintf("Retry %d: %s", e.Attempt, strings.Join(strings.Fields(text.Clean(e.Reason)), " "))
+		s.retry = fmt.Sprintf("Retry %d: %s", e.Attempt, text.Flat(e.Reason))
 	case core.ToolStarted:
 		s.enter("")
 	case core.Working:
