@@ -15,7 +15,6 @@ linters:
             - { pkg: github.com/dop251, desc: core knows no JavaScript }
             - { pkg: charm.land/bubble, desc: core knows no terminal }
             - { pkg: charm.land/lipgloss, desc: core knows no terminal }
-            - { pkg: charm.land/glamour, desc: core knows no terminal }
         runtime:
           files: ["${base-path}/runtime/**"]
           deny:

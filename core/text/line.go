@@ -28,6 +28,9 @@ type Span struct {
 	Underline bool   `json:"underline,omitempty"`
 	// Fill gives the span a background, and its line the full width.
 	Fill bool `json:"fill,omitempty"`
+	// Only Markdown has these two. Link is the address that the span opens when clicked.
+	Struck bool   `json:"-"`
+	Link   string `json:"-"`
 }
 
 // A Line is one row of styled text.

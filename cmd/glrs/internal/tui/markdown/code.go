@@ -4,8 +4,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 
 	"glrs/core/text"
 )
@@ -30,7 +30,7 @@ func highlight(source, language string) []text.Line {
 	}
 	var lines []text.Line
 	var line text.Line
-	for _, token := range tokens {
+	for token := range tokens {
 		tone := toneOf(token.Type)
 		for part := range strings.Lines(token.Value) {
 			part, ends := strings.CutSuffix(part, "\n")

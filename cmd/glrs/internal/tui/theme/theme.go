@@ -166,7 +166,14 @@ func (t *Theme) draw(line text.Line, fill string, width int, ellipsis string) st
 		if span.Underline {
 			pen += "\x1b[4m"
 		}
-		b.WriteString(pen + strings.ReplaceAll(span.Text, "\t", text.Tab))
+		if span.Struck {
+			pen += "\x1b[9m"
+		}
+		words := strings.ReplaceAll(span.Text, "\t", text.Tab)
+		if span.Link != "" {
+			words = ansi.SetHyperlink(span.Link) + words + ansi.ResetHyperlink()
+		}
+		b.WriteString(pen + words)
 		if pen != "" {
 			b.WriteString(ansi.ResetStyle)
 		}
