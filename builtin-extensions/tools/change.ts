@@ -3,11 +3,12 @@ import type { FileChange, FileEdits, Glrs } from "glrs";
 import { reach } from "./reach";
 import { diffs } from "./render";
 import { flag, list, object, path, text } from "./schema";
+import type { Versions } from "./versions";
 
 /** The most diff text that one call leaves in the session log. */
 const MAX_DIFF_CHARS = 64_000;
 
-export function write(g: Glrs): void {
+export function write(g: Glrs, versions: () => Promise<Versions>): void {
   g.tool<{ path: string; content: string }>({
     name: "write",
     description:
@@ -15,14 +16,16 @@ export function write(g: Glrs): void {
     access: "write",
     input: object({ path, content: text() }),
     async execute({ path, content }, signal, call) {
-      const change = await g.files.write(path, content, reach(signal, call));
+      const change = await (await versions()).replacing(path, call, () =>
+        g.files.write(path, content, reach(signal, call)),
+      );
       return { content: `wrote ${path}`, data: [change] };
     },
     renderResult: diffs,
   });
 }
 
-export function edit(g: Glrs): void {
+export function edit(g: Glrs, versions: () => Promise<Versions>): void {
   const replacement = object(
     { old_string: text(), new_string: text() },
     { replace_all: flag("Replace every occurrence") },
@@ -35,7 +38,10 @@ export function edit(g: Glrs): void {
     access: "write",
     input: object({ files: list(object({ path, edits: list(replacement) })) }),
     async execute({ files }, signal, call) {
-      const changes = await g.files.edit(files, reach(signal, call));
+      const paths = files.map((file) => file.path);
+      const changes = await (await versions()).editing(paths, call, () =>
+        g.files.edit(files, reach(signal, call)),
+      );
       const edits = files.reduce((sum, file) => sum + file.edits.length, 0);
       const where =
         changes.length === 1 ? `to ${changes[0].path}` : `across ${changes.length} file(s)`;

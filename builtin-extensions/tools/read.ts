@@ -2,6 +2,7 @@ import type { Excerpt, Glrs, ToolResult } from "glrs";
 import { reach } from "./reach";
 import { summary } from "./render";
 import { count, object, path } from "./schema";
+import type { Versions } from "./versions";
 
 type Input = {
   path: string;
@@ -15,7 +16,7 @@ const MAX_LINE_BYTES = 2000;
 /** The most that a result holds before its notes. */
 const MAX_CHARS = 29_000;
 
-export function read(g: Glrs): void {
+export function read(g: Glrs, versions: () => Promise<Versions>): void {
   g.tool<Input>({
     name: "read",
     description:
@@ -31,6 +32,7 @@ export function read(g: Glrs): void {
       },
     ),
     async execute({ path, offset = 1, limit = MAX_LINES, column }, signal, call) {
+      (await versions()).reading(path, call);
       const excerpt = await g.files.read(path, {
         ...reach(signal, call),
         offset,
