@@ -149,7 +149,7 @@ func (u *use) parseWithZod(ctx context.Context) error {
 
 // admit returns why the call may not run, if anything objects to it.
 func (u *use) admit(ctx context.Context) error {
-	if err := u.withoutLostGuards(ctx); err != nil {
+	if err := u.withoutLostGuards(ctx, overCalls); err != nil {
 		return err
 	}
 	var block error
@@ -299,9 +299,6 @@ func (u *use) review(ctx context.Context, result *core.Result, took time.Duratio
 		if !strings.HasPrefix(answer.str(), reviewed.Text) {
 			// What was taken out of the text must not live on in the renderer's data.
 			reviewed.Data = nil
-			if ext := answer.call.extension; !ext.redacted.Swap(true) {
-				ext.markGuard()
-			}
 		}
 		reviewed.Text = answer.str()
 		return false

@@ -161,13 +161,18 @@ func cutAtTurn(history []*model.Message, keep int) int {
 // summarise asks the session_before_compact handlers for the summary.
 func (j *compaction) summarise(ctx context.Context, folded, kept []*model.Message) error {
 	j.shrunk = map[string]string{}
+	// A model writes the summary, so it must not be shown what a context handler takes out.
+	shown := model.Request{Messages: folded}
+	if err := j.revise(j.of.child.carry(ctx), 0, &shown); err != nil {
+		return err
+	}
 	vetoed := false
 	err := j.consult(ctx, beforeCompact, func() any {
 		payload := j.withMessages(struct {
 			Automatic   bool   `json:"automatic"`
 			Instruction string `json:"instruction,omitempty"`
 			Summary     string `json:"summary,omitempty"`
-		}{j.automatic, j.instruction, j.summary}, "messages", folded)
+		}{j.automatic, j.instruction, j.summary}, "messages", shown.Messages)
 		if ch := j.of.child; ch != nil {
 			_ = payload.(*goja.Object).Set("agent", ch.id)
 		}

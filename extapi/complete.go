@@ -109,6 +109,9 @@ func (r refusal) sizes() fields {
 // stands still meanwhile, except for their handlers.
 func (s *suite) ask(ctx context.Context, req model.Request) (model.Reply, error) {
 	defer s.host.clockOf(ctx).pause()()
+	if err := s.withoutLostGuards(ctx, overRequests); err != nil {
+		return model.Reply{}, err
+	}
 	if s.handled(beforeProviderRequest) {
 		req.BeforeSend = s.beforeSend
 	}

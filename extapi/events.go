@@ -98,10 +98,10 @@ func (ev event) handler() string { return eventNames[ev] + " handler failed" }
 func eventMembers() group {
 	return group{"on": method(func(c call) any {
 		name, handler := c.arg(0, "event").str(), c.arg(1, "handler").function()
-		switch ev := event(slices.Index(eventNames[:], name)); ev {
-		case -1:
+		switch ev := event(slices.Index(eventNames[:], name)); {
+		case ev == -1:
 			c.check(fmt.Errorf("there is no event %q%s", name, text.Suggest(name, eventNames[:])))
-		case toolCall:
+		case duties[ev] != noDuty:
 			c.addGuard(&c.suite.handlers[ev], handler)
 		default:
 			c.suite.handlers[ev].add(c.extension, handler)

@@ -28,8 +28,6 @@ type extension struct {
 	ready, started, leaving atomic.Bool
 	// lingers lets its running code finish when it is unloaded.
 	lingers atomic.Bool
-	// redacted is set once it has taken something out of a tool's result.
-	redacted atomic.Bool
 	// serving counts its callbacks that the host is waiting for, other than commands.
 	serving atomic.Int32
 

@@ -9,47 +9,78 @@ import (
 	"strings"
 	"sync"
 
+	"glrs/core/files"
 	"glrs/core/text"
 )
 
 // gate is the extension that counts as a guard even if it has never loaded.
 const gate = "approvals"
 
-// lostGuards are the extensions that guarded tool calls when they last loaded,
-// and have not loaded now. No tool runs without them until the user agrees.
+// A duty is what an extension stands guard over. The greater includes the lesser.
+type duty int
+
+const (
+	noDuty duty = iota
+	overCalls
+	overRequests
+)
+
+// duties are those of the events whose handlers can block or redact. One that has so
+// far changed nothing counts too, as a redactor may not have met a secret yet.
+var duties = [eventCount]duty{
+	toolCall: overCalls, toolEnd: overCalls,
+	userInput: overRequests, stepContext: overRequests, beforeProviderRequest: overRequests,
+}
+
+// lostGuards are the extensions that had a duty when they last loaded, and have
+// not loaded now. What they guarded does not happen until the user agrees.
 type lostGuards struct {
 	mu    sync.Mutex
 	names []string
+	duty  duty
 }
 
-func (l *lostGuards) err() error {
+func (l *lostGuards) set(names []string, greatest duty) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.names) == 0 {
+	l.names, l.duty = names, greatest
+}
+
+// err says why what needs a duty done may not go ahead.
+func (l *lostGuards) err(needed duty) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.duty < needed {
 		return nil
 	}
-	return fmt.Errorf("no tool may run, as an extension that guards tool calls is not loaded: %s. "+
-		"Mend or trust it, or list it in extensions.disable", strings.Join(l.names, ", "))
+	what := "no tool may run, as an extension that guards tool calls"
+	if l.duty == overRequests {
+		what = "nothing may go to a model, as an extension that checks what is sent"
+	}
+	return fmt.Errorf("%s is not loaded: %s. Mend or trust it, or list it in extensions.disable", what, strings.Join(l.names, ", "))
 }
 
 // accountForGuards notes on disk which extensions guard, and finds the lost
 // ones among those that are absent.
 func (s *suite) accountForGuards(absent []*candidate) {
 	var lost []string
+	greatest := noDuty
 	for _, c := range absent {
-		if isFile(s.host.guardMark(c.source)) || c.name == gate && !c.untrusted() {
-			lost = append(lost, c.name)
+		had := markedDuty(s.host.guardMark(c.source))
+		if c.name == gate && !c.untrusted() {
+			had = max(had, overCalls)
+		}
+		if had != noDuty {
+			lost, greatest = append(lost, c.name), max(greatest, had)
 		}
 	}
-	s.lost.mu.Lock()
-	s.lost.names = lost
-	s.lost.mu.Unlock()
+	s.lost.set(lost, greatest)
 	for _, e := range s.all() {
 		e.markGuard()
 	}
 }
 
-// addGuard registers a guard, a filter, or a handler that can block calls.
+// addGuard registers a guard, a filter, or a handler that has a duty.
 func (c call) addGuard(to *registry[callback], guard callback) (remove func()) {
 	remove = to.add(c.extension, guard)
 	if c.ready.Load() && !c.leaving.Load() {
@@ -58,34 +89,48 @@ func (c call) addGuard(to *registry[callback], guard callback) (remove func()) {
 	return remove
 }
 
-// guards reports whether the extension can block tool calls.
-func (e *extension) guards() bool {
-	return e.suite.guards.count(e)+e.suite.handlers[toolCall].count(e) > 0
+// duty returns the greatest that the extension has taken on.
+func (e *extension) duty() duty {
+	greatest := noDuty
+	if e.suite.guards.count(e)+e.suite.filters.count(e) > 0 {
+		greatest = overCalls
+	}
+	for ev, its := range duties {
+		if its > greatest && e.suite.handlers[ev].count(e) > 0 {
+			greatest = its
+		}
+	}
+	return greatest
 }
 
-// markGuard records whether the extension guards or filters tools, for a run in
-// which it fails to load. Most tool_end handlers only watch, so one counts from
-// the time that it first takes something out of a result.
+// markGuard records the extension's duty, for a run in which it fails to load.
 func (e *extension) markGuard() {
 	if e.firstParty() {
 		return
 	}
-	mark := e.host.guardMark(e.source)
-	marked := isFile(mark)
-	guards := e.guards() || e.suite.filters.count(e) > 0 ||
-		(marked || e.redacted.Load()) && e.suite.handlers[toolEnd].count(e) > 0
+	mark, now := e.host.guardMark(e.source), e.duty()
 	var err error
-	switch {
-	case marked && !guards:
+	switch now {
+	case markedDuty(mark):
+	case noDuty:
 		err = os.Remove(mark)
-	case guards && !marked:
-		if err = os.MkdirAll(filepath.Dir(mark), 0o700); err == nil {
-			err = os.WriteFile(mark, []byte(e.origin()+"\n"), 0o600)
-		}
+	default:
+		err = files.Write(mark, fmt.Appendln(nil, now, e.origin()), 0o600)
 	}
 	if err != nil {
 		e.report("cannot record whether it guards", err)
 	}
+}
+
+// markedDuty reads a mark. One that cannot be understood stands for the greatest duty.
+func markedDuty(mark string) duty {
+	if !isFile(mark) {
+		return noDuty
+	}
+	marked := overRequests
+	content, _ := os.ReadFile(mark)
+	_, _ = fmt.Sscan(string(content), &marked)
+	return marked
 }
 
 func (h *Host) guardMark(src source) string {
@@ -93,9 +138,9 @@ func (h *Host) guardMark(src source) string {
 	return filepath.Join(h.Places.Data, "guards", fmt.Sprintf("%x", sum[:12]))
 }
 
-// withoutLostGuards returns nil if no guard is lost, or the user agrees to go on.
-func (s *suite) withoutLostGuards(ctx context.Context) error {
-	lost := s.lost.err()
+// withoutLostGuards returns nil if no guard with the duty is lost, or the user agrees to go on.
+func (s *suite) withoutLostGuards(ctx context.Context, needed duty) error {
+	lost := s.lost.err(needed)
 	if lost == nil {
 		return nil
 	}
@@ -104,18 +149,16 @@ func (s *suite) withoutLostGuards(ctx context.Context) error {
 		return lost
 	}
 	answer, _ := s.host.ask(ctx, Question{
-		Title: "Run tools without a guard?",
+		Title: "Go on without a guard?",
 		Body:  text.Lines(lost.Error(), text.Warning),
 		Choices: []Choice{
-			{Value: "no", Label: "No, refuse this call", Key: "n", Effect: Denies},
+			{Value: "no", Label: "No, refuse this", Key: "n", Effect: Denies},
 			{Value: "yes", Label: "Yes, until the next reload", Key: "y", Effect: Allows},
 		},
 	})
 	if answer == nil || answer.Value != "yes" {
 		return lost
 	}
-	s.lost.mu.Lock()
-	defer s.lost.mu.Unlock()
-	s.lost.names = nil
+	s.lost.set(nil, noDuty)
 	return nil
 }

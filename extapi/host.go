@@ -247,7 +247,7 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 	if err := h.suite().vouch(ctx); err != nil {
 		return err
 	}
-	if err := h.suite().lost.err(); err != nil && h.surface == nil {
+	if err := h.suite().lost.err(overCalls); err != nil && h.surface == nil {
 		return &UsageError{err}
 	}
 	h.mu.Lock()

@@ -123,12 +123,12 @@ func (s *suite) dismiss(e *extension, afresh bool) {
 	switch {
 	case afresh:
 		s.remove(e)
-	case !e.guards():
+	case e.duty() == noDuty:
 		s.remove(e)
 		s.host.announce(e.name, "unloaded", nil)
 	default:
 		e.leaving.Store(false)
-		e.report("stays until /reload", errors.New("its file is gone, but it guards tool calls"))
+		e.report("stays until /reload", errors.New("its file is gone, but it guards tool calls or requests"))
 	}
 }
 

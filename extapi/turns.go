@@ -141,8 +141,8 @@ func (t *turns) fill(ctx context.Context, req *model.Request) error {
 	return nil
 }
 
-// send lets the context handlers change what the model reads, and calls it.
-func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Reply, error) {
+// revise lets the context handlers change what a model is to read of the history.
+func (s *suite) revise(ctx context.Context, step int, req *model.Request) error {
 	var given *lazyField
 	err := s.consult(ctx, stepContext, func() any {
 		given = s.lazily(childOf(ctx).sign(fields{"step": step}), "messages", func() any { return messagesOf(req.Messages) })
@@ -157,8 +157,13 @@ func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Re
 		}
 		return false
 	})
-	if err != nil {
-		return model.Reply{}, notSent(err)
+	return notSent(err)
+}
+
+// send calls the model with the revised request.
+func (s *suite) send(ctx context.Context, step int, req model.Request) (model.Reply, error) {
+	if err := s.revise(ctx, step, &req); err != nil {
+		return model.Reply{}, err
 	}
 	if childOf(ctx) != nil {
 		return s.ask(ctx, req)
