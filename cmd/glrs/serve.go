@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,10 +80,8 @@ func apiCommand(inv *invocation) *cobra.Command {
 		}
 		// Stdout has had its say, so the server outlives whoever read it.
 		signal.Reset(syscall.SIGPIPE)
-		if os.Getenv("GOGC") == "" {
-			// The heap is mostly conversations that stay, and would otherwise get as much again in slack.
-			debug.SetGCPercent(40)
-		}
+		// The heap is mostly conversations that stay, and would otherwise get as much again in slack.
+		settledGrowth.Store(40)
 		return server.Serve(ctx, listener)
 	}))
 	return api

@@ -65,11 +65,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 	go func() {
 		defer close(ready)
 		time.Sleep(2 * time.Second / framesPerSecond) // loading takes every core, so the first frame goes before it
-		// Nobody waits for this, so it can collect more often: what stays then fills the gaps
-		// that the compiler's garbage leaves, and takes fewer pages for the rest of the run.
-		usual := debug.SetGCPercent(50)
 		message, err := begin(ctx, m.Screen)
-		debug.SetGCPercent(usual)
 		if err != nil && ctx.Err() == nil {
 			refused.Store(&err)
 			cancel()
