@@ -131,6 +131,24 @@ func TestPlainRunsCommandsDuringATurn(t *testing.T) {
 	s.prompts(">")
 }
 
+func TestPlainShowsWhatIsTypedDuringATurn(t *testing.T) {
+	s := newStage(t, scripted.Reply{Text: "partial " + strings.Repeat("steadily streamed\n", 1000), Chunk: 5, PaceMs: 20}).startPlain()
+	s.Submit("go")
+	s.Wait("partial")
+	s.Submit("later")
+	s.Type("a q")
+	s.prompts("(1 waiting) > a q")
+	s.Until("whole lines above the draft", func(screen string) bool {
+		return strings.HasSuffix(strings.TrimSpace(screen), strings.Repeat("steadily streamed\n", 3)+"(1 waiting) > a q")
+	})
+
+	// An interrupt keeps the draft, and leaves the line that waited in the history.
+	s.Press("ctrl+c")
+	s.prompts("> a q")
+	s.Press("up")
+	s.prompts("> later")
+}
+
 func TestPlainForcedExit(t *testing.T) {
 	s := newStage(t).startPlain()
 	s.Submit("!trap '' TERM; echo stub'-'born; sleep 60")

@@ -38,8 +38,8 @@ func TestUndoOnBothSurfaces(t *testing.T) {
 				s.prompts("> write both")
 			} else {
 				s.Wait("❯ write both")
-				s.lacks("All written.")
 			}
+			s.lacks("All written.")
 			s.Submit(" again")
 			s.sent(3, "write both again")
 			if strings.Contains(string(s.model.Requests()[2].Body()), "All written.") {

@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"strings"
@@ -22,6 +23,9 @@ type console struct {
 	row     row // the zero value is none
 	drawn   int // the cells that it takes now
 	midLine bool
+	// held is the start of a line of heldFor. It would hide the row, so it waits for its end.
+	held    []byte
+	heldFor *os.File
 }
 
 // show replaces the row.
@@ -33,6 +37,9 @@ func (c *console) show(r row) {
 		_, _ = io.WriteString(os.Stderr, "\n")
 	}
 	c.draw(r)
+	if r == (row{}) && len(c.held) > 0 {
+		_, _ = c.write(c.heldFor, nil)
+	}
 }
 
 func (c *console) draw(r row) {
@@ -65,20 +72,33 @@ func (r row) fit(width int) (before, after string) {
 func (c *console) print(lines string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.midLine {
-		lines = "\n" + lines
+	if c.midLine || len(c.held) > 0 {
+		_, _ = c.write(c.heldFor, []byte("\n"))
 	}
 	_, _ = c.write(os.Stderr, []byte(lines))
 }
 
 func (c *console) write(to *os.File, p []byte) (int, error) {
+	if len(c.held) > 0 && to != c.heldFor {
+		_, _ = c.write(c.heldFor, []byte("\n"))
+	}
+	c.held, c.heldFor = append(c.held, p...), to
+	ready := c.held
+	if c.row != (row{}) {
+		unfinished := len(p) - 1 - bytes.LastIndexByte(p, '\n')
+		if unfinished == len(p) {
+			return len(p), nil
+		}
+		ready = ready[:len(ready)-unfinished]
+	}
+	c.held = c.held[len(ready):]
 	c.draw(row{})
-	n, err := to.Write(p)
+	n, err := to.Write(ready)
 	if n > 0 {
-		c.midLine = p[n-1] != '\n'
+		c.midLine = ready[n-1] != '\n'
 	}
 	c.draw(c.row)
-	return n, err
+	return len(p), err
 }
 
 // A stream is stdout or stderr, written above the console's row.

@@ -9,7 +9,6 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"glrs/cmd/glrs/internal/terminal"
-	"glrs/core/text"
 	"glrs/extapi"
 )
 
@@ -20,9 +19,10 @@ var errLeft = errors.New("the user left")
 
 // keyboard is what earlier keys mean for the next one.
 type keyboard struct {
-	// ahead waits for the prompt. While it grows, a q is only a letter, and
-	// no key answers a question that the user cannot have read.
-	ahead   []uv.Event
+	// ahead are the lines that were entered during work, and wait for its end.
+	ahead []string
+	// typedAt is when a key last went to the draft during work. Until a pause, a q is
+	// only a letter, and no key answers a question that the user cannot have read.
 	typedAt time.Time
 	// interrupted says that Ctrl+C has asked the present work to stop.
 	interrupted bool
@@ -46,10 +46,7 @@ func nameOf(event uv.Event) (name, typed string) {
 // press gives a key to the question, to the work under way, or to the draft.
 func (p *prompt) press(ctx context.Context, key uv.Event) error {
 	name, typed := nameOf(key)
-	typing := time.Since(p.typedAt) < pause && len(p.ahead) > 0
-	if name == "enter" && p.busy.Load() && p.runAhead(ctx) {
-		return nil
-	}
+	typing := time.Since(p.typedAt) < pause
 	switch {
 	case name == "ctrl+z":
 		p.console.show(row{})
@@ -64,38 +61,23 @@ func (p *prompt) press(ctx context.Context, key uv.Event) error {
 		p.interrupted = true
 	case p.question != nil && !typing:
 		p.reply(key)
-	case p.busy.Load() && (name == "esc" || strings.EqualFold(typed, "q") && !typing):
+	case p.busy.Load() && (name == "esc" || strings.EqualFold(typed, "q") && !typing && p.draft.line == ""):
 		p.interrupt()
-	case p.working() || p.question != nil:
-		p.ahead, p.typedAt = append(p.ahead, key), time.Now()
 	default:
 		return p.write(ctx, key)
 	}
 	return nil
 }
 
-// runAhead runs the line that was typed during a turn, if it is a command that
-// need not wait and no other line does. It reports whether it did.
-func (p *prompt) runAhead(ctx context.Context) bool {
-	typed := newEditor(sign, nil)
-	for _, key := range p.ahead {
-		if name, _ := nameOf(key); name == "enter" {
-			return false
-		}
-		typed.apply(key)
-	}
-	if p.work != nil || p.draft.line != "" || !p.host.RunsDuringTurn(typed.line) {
-		return false
-	}
-	p.ahead = nil
-	p.enter(ctx, typed.line)
-	return true
-}
-
+// enter submits a line, or has it wait if work is under way that it may not join.
 func (p *prompt) enter(ctx context.Context, line string) {
-	p.console.print(text.Clean(sign+line) + "\n")
 	p.host.Remember(line)
-	p.submit(ctx, line)
+	if !p.occupied() || p.work == nil && len(p.ahead) == 0 && p.host.RunsDuringTurn(line) {
+		p.typedAt = time.Time{}
+		p.submit(ctx, line)
+	} else if line != "" {
+		p.ahead = append(p.ahead, line)
+	}
 }
 
 func (p *prompt) interrupt() {
@@ -110,15 +92,19 @@ func (p *prompt) interrupt() {
 
 // write applies a key to the draft.
 func (p *prompt) write(ctx context.Context, key uv.Event) error {
+	if p.occupied() {
+		p.typedAt = time.Now()
+	}
 	line := p.draft.line
 	switch name, _ := nameOf(key); {
+	case line == "" && name == "ctrl+d" && p.occupied():
+		p.ahead = append(p.ahead, "exit")
 	case line == "" && (name == "ctrl+c" || name == "ctrl+d"):
 		return errLeft
 	case name == "ctrl+c":
 		p.draft = newEditor(sign, p.host.Prompts.All)
 	case name == "enter":
 		p.draft = newEditor(sign, p.host.Prompts.All)
-		p.console.show(row{})
 		if unspelt := p.unspelt; unspelt != "" && strings.EqualFold(line, unspelt) {
 			return nil
 		}

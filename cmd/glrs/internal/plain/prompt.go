@@ -16,6 +16,7 @@ import (
 	"glrs/cmd/glrs/internal/print"
 	"glrs/cmd/glrs/internal/terminal"
 	"glrs/core"
+	"glrs/core/session"
 	"glrs/core/text"
 	"glrs/extapi"
 )
@@ -44,6 +45,8 @@ type prompt struct {
 	busy     atomic.Bool
 	switched atomic.Bool
 	shown    string // the id of the session on the screen, which only watch touches
+	// log is that session's, kept since watch may not ask the agent.
+	log atomic.Pointer[session.Log]
 
 	draft    *editor
 	offered  atomic.Pointer[string] // text on its way into the draft
@@ -86,7 +89,6 @@ func (p *prompt) run(ctx context.Context, begin Begin) error {
 		message, err := begin(working, p)
 		return func() error {
 			if err == nil && message != "" {
-				p.console.print(text.Clean(sign+message) + "\n")
 				p.submit(ctx, message)
 			}
 			return err
@@ -152,12 +154,14 @@ func (p *prompt) next(ctx context.Context, keys <-chan uv.Event) error {
 	case p.question != nil:
 		withdrawn, alone = p.question.withdrawn, p.question.alone
 		p.console.show(p.question.editor.row())
-	case p.working() || p.host.Leaving().Err() != nil:
+	case p.host.Leaving().Err() != nil:
 		p.console.show(row{})
+	case p.working():
+		p.console.show(p.typedAhead())
 	case len(p.ahead) > 0:
-		key := p.ahead[0]
+		line := p.ahead[0]
 		p.ahead = p.ahead[1:]
-		return p.write(ctx, key)
+		p.submit(ctx, line)
 	default:
 		p.interrupted = false
 		p.console.show(p.draft.row())
@@ -185,6 +189,20 @@ func (p *prompt) next(ctx context.Context, keys <-chan uv.Event) error {
 
 func (p *prompt) working() bool { return p.work != nil || p.busy.Load() }
 
+// occupied reports whether a new line would have to wait.
+func (p *prompt) occupied() bool { return p.working() || p.question != nil || len(p.ahead) > 0 }
+
+// typedAhead returns the row to show during work, which is none until the user types.
+func (p *prompt) typedAhead() row {
+	r := p.draft.row()
+	if len(p.ahead) > 0 {
+		r.sign = fmt.Sprintf("(%d waiting) %s", len(p.ahead), sign)
+	} else if p.draft.line == "" {
+		return row{}
+	}
+	return r
+}
+
 // start does work on the side. What that returns then runs here.
 func (p *prompt) start(ctx context.Context, work func(context.Context) (then func() error)) {
 	p.interrupted = false
@@ -193,6 +211,8 @@ func (p *prompt) start(ctx context.Context, work func(context.Context) (then fun
 }
 
 func (p *prompt) submit(ctx context.Context, line string) {
+	p.console.show(row{})
+	p.console.print(text.Clean(sign+line) + "\n")
 	p.start(ctx, func(ctx context.Context) func() error {
 		p.host.Submit(ctx, line, false)
 		return func() error { return nil }
@@ -216,7 +236,10 @@ func (p *prompt) watch(e core.Event) {
 		p.busy.Store(false)
 	case core.Switched:
 		if e.Rewound {
-			return // what has scrolled by stays
+			// At once, so that what the command reports comes after it. What has scrolled by stays.
+			fmt.Fprint(os.Stderr, p.escape(ansi.CursorHomePosition+ansi.EraseEntireScreen))
+			p.console.print(said(p.log.Load()))
+			return
 		}
 		// The same session again means that it was erased, and so is the scrollback.
 		if e.ID == p.shown {
@@ -243,7 +266,11 @@ func (p *prompt) SetInput(text string) {
 	p.wake()
 }
 
-func (p *prompt) replay() { p.console.print(said(p.host.Agent.Log())) }
+func (p *prompt) replay() {
+	log := p.host.Agent.Log()
+	p.log.Store(log)
+	p.console.print(said(log))
+}
 
 // Copy puts text on the clipboard.
 func (p *prompt) Copy(copied string) {
