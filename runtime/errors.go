@@ -54,6 +54,9 @@ func (r *Runtime) Error(err error) error {
 	case *goja.StackOverflowError:
 		return errorAt(r.locate(err.Stack()), overflowMessage)
 	case *goja.InterruptedError:
+		if errors.Is(err, ErrClosed) {
+			return ErrClosed
+		}
 		at := r.locate(err.Stack())
 		r.watchdog.stoppedAt(at)
 		return errorAt(at, fmt.Sprint(err.Value()))
