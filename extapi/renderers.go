@@ -2,6 +2,7 @@ package extapi
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"sync/atomic"
 
@@ -109,13 +110,24 @@ func (s *suite) renderCall(item Drawable) (d Drawing) {
 		}
 		return drawn
 	}
+	input := t.value.withDefaults(item.Input)
 	if e := item.Entry; e != nil {
-		d.Call = lines("renderResult", e.Text, !e.Failed, fields{"input": item.Input, "data": e.Data})
+		d.Call = lines("renderResult", e.Text, !e.Failed, fields{"input": input, "data": e.Data})
 	}
 	if d.Result = len(d.Call) > 0; !d.Result {
-		d.Call = lines("renderCall", item.Input)
+		d.Call = lines("renderCall", input)
 	}
 	return d
+}
+
+// withDefaults returns an input as zod gives it to execute. One that does not fit, or
+// whose schema is async, stays as the model sent it.
+func (t *tool) withDefaults(sent json.RawMessage) (input any) {
+	input = sent
+	if parse := t.spec.field("input").field("parse"); t.parse != nil && parse.isFunction() {
+		_ = parse.function().try(func(parsed arg) { input = parsed.Value }, sent)
+	}
+	return input
 }
 
 // record is the item as a messageRenderer gets it.

@@ -45,7 +45,7 @@ func TestScreenRenderersDrawLiveAndOnResume(t *testing.T) {
 	s := newStage(t, calls("greet", map[string]any{"who": "world"}), scripted.Reply{Text: "a colour"})
 	s.extend("widgets").start("code", "hi").Wait("a hue")
 	s.Submit("/note kept")
-	drawn := []string{"you: hi", "✓ greet world", "│ true 7", "a hue", "note: kept"}
+	drawn := []string{"you: hi", "✓ greet world warmly", "│ true 7", "a hue", "note: kept"}
 	s.Wait(drawn...)
 	s.lacks("raw result")
 	s.Submit("exit")

@@ -20,12 +20,15 @@ export default (g: Glrs) => {
   g.markdown((text) => text.replace("color", "hue"));
   g.messageRenderer((event) => (event.type === "user" ? row(`you: ${event.text}`) : undefined));
   g.entryRenderer("note", (data) => row(`note: ${data}`));
-  g.tool<{ who: string }>({
+  g.tool({
     name: "greet",
     description: "Greets",
-    input: { type: "object" },
+    input: g.z.object({ who: g.z.string(), how: g.z.string().default("warmly") }),
     execute: () => ({ content: "raw result", data: 7 }),
-    renderResult: (_result, ok, { input, data }) => [...row(input.who), ...row(`${ok} ${data}`)],
+    renderResult: (_result, ok, { input, data }) => [
+      ...row(`${input.who} ${input.how}`),
+      ...row(`${ok} ${data}`),
+    ],
   });
 
   const command = (name: string, run: (args: string) => unknown) =>
