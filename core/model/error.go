@@ -110,7 +110,7 @@ func Classify(status int, header http.Header, body string) *Error {
 		}
 	case Quota:
 		if find(planLimitWords, words) != nil {
-			e.Message += " (one request is over the plan's limit, so waiting will not help: compact the conversation)"
+			e.Message += " (one request is over the plan's limit, so waiting will not help: compact the conversation, or switch model)"
 		}
 	}
 	return e

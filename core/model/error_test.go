@@ -80,6 +80,11 @@ func TestWhatOnlyLooksLikeOverflow(t *testing.T) {
 	}
 }
 
+func TestARequestOverThePlanSaysWhatHelps(t *testing.T) {
+	failure := model.Classify(429, nil, wrapped("Request too large for m on tokens per min (TPM): Limit 30000, Requested 40000"))
+	holds(t, failure.Message, "Limit 30000", "waiting will not help: compact the conversation, or switch model")
+}
+
 func TestReasonIsOneShortLine(t *testing.T) {
 	equal(t, model.Classify(400, nil, `{"error":"Bad Request","message":"The field\n  x is unknown"}`).Message, "The field x is unknown")
 	equal(t, model.Classify(400, nil, "a"+strings.Repeat("語", 1000)).Message, "a"+strings.Repeat("語", 199)+"…")
