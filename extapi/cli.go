@@ -8,28 +8,24 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/dop251/goja"
+
 	"glrs/core/text"
 )
 
 func cliMembers() group {
 	return group{
 		"cli": method(func(c call) any {
-			sub, flags := Subcommand{entry: entryOf(c, "")}, c.arg(1, "spec").field("flags")
-			flags.decodeIfGiven(&sub.Flags)
-			taken := map[string]bool{}
-			for name := range sub.Flags {
-				short := flags.field(name).field("short")
-				if letter := short.letter(); letter != "" && taken[letter] {
-					short.mustBe("a letter that no other flag has")
-				}
-				taken[short.letter()] = true
+			spec := c.arg(1, "spec")
+			sub := Subcommand{entry: entryOf(c, ""), Tab: tabCompleterOf(spec)}
+			if flags := spec.field("flags"); !flags.missing() {
+				sub.Flags = flagsOf(flags)
 			}
 			c.suite.subcommands.claim(c, sub)
 			return nil
 		}),
 		"flag": method(func(c call) any {
-			spec := c.arg(1, "spec")
-			c.suite.flags.claim(c, FlagSpec{entryOf(c, "--"), spec.field("boolean").truthy(), spec.field("short").letter()})
+			c.suite.flags.claim(c, flagOf(entryOf(c, "--"), c.arg(1, "spec")))
 			return nil
 		}),
 		"relaunch": method(func(c call) any {
@@ -50,6 +46,24 @@ func cliMembers() group {
 			})
 		}),
 	}
+}
+
+func flagOf(e entry, spec arg) FlagSpec {
+	return FlagSpec{e, spec.field("boolean").truthy(), spec.field("short").letter(), tabCompleterOf(spec)}
+}
+
+// flagsOf reads the flags that a subcommand declares. It never returns nil.
+func flagsOf(declared arg) []FlagSpec {
+	flags := []FlagSpec{}
+	for _, name := range declared.object().Value.(*goja.Object).Keys() {
+		spec := declared.field(name).object()
+		flag := flagOf(entry{Name: name, Description: text.Flat(spec.field("description").strOr(""))}, spec)
+		if flag.Short != "" && slices.ContainsFunc(flags, func(other FlagSpec) bool { return other.Short == flag.Short }) {
+			spec.field("short").mustBe("a letter that no other flag has")
+		}
+		flags = append(flags, flag)
+	}
+	return flags
 }
 
 // letter reads the short form of a flag, which may be missing.
@@ -92,11 +106,8 @@ func entryOf(c call, prefix string) entry {
 type Subcommand struct {
 	entry
 	// Flags, unless nil, are the ones that glrs is to pick out of its arguments.
-	Flags map[string]struct {
-		Description string `json:"description"`
-		Short       string `json:"short"`
-		Boolean     bool   `json:"boolean"`
-	}
+	Flags []FlagSpec
+	Tab   TabCompleter
 	// Given has the values that the user gave them.
 	Given map[string][]string
 }
@@ -105,8 +116,8 @@ type Subcommand struct {
 // that throws after it has set the exit status to 2 was used wrongly.
 func (s Subcommand) Run(ctx context.Context, flags []Flag, args []string) error {
 	values := map[string][]string{}
-	for name := range s.Flags {
-		values[name] = append([]string{}, s.Given[name]...)
+	for _, flag := range s.Flags {
+		values[flag.Name] = append([]string{}, s.Given[flag.Name]...)
 	}
 	if err := s.run.ext.suite.runFlags(ctx, flags, nil); err != nil {
 		return err
@@ -134,6 +145,7 @@ type FlagSpec struct {
 	Boolean bool
 	// Short is a letter that stands for the flag after one dash, or "".
 	Short string
+	Tab   TabCompleter
 }
 
 // A Flag is one that the user gave.

@@ -1,9 +1,13 @@
 package extapi
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/dop251/goja"
 
 	"glrs/core/config"
 	"glrs/core/model"
@@ -64,12 +68,14 @@ func (h *Host) readSetup() (*setup, error) {
 type setting struct {
 	key    string
 	schema *schema.Schema // nil if no file sets the key
+	// written is the schema as the extension gave it.
+	written arg
 	// harmless are the dotted paths that an untrusted project may set.
 	harmless []string
 }
 
 func ownSetting(c call) any {
-	owned := setting{key: c.arg(0, "key").str()}
+	owned := setting{key: c.arg(0, "key").str(), written: c.arg(1, "schema").object()}
 	var options struct {
 		Untrusted []string `json:"untrusted"`
 	}
@@ -83,7 +89,7 @@ func ownSetting(c call) any {
 		}
 		var err error
 		if owned.schema == nil {
-			owned.schema, err = schema.Compile(c.arg(1, "schema").object().json())
+			owned.schema, err = schema.Compile(owned.written.json())
 			c.check(err)
 		}
 		if err = layer.Check(owned.key, owned.schema); err != nil {
@@ -96,6 +102,25 @@ func ownSetting(c call) any {
 	}
 	c.suite.settings.add(c.extension, owned)
 	return found
+}
+
+// ConfigSchema returns the JSON Schema of a config file, with the keys that extensions own.
+func (h *Host) ConfigSchema(ctx context.Context) (map[string]any, error) {
+	owned := map[string]map[string]any{}
+	for _, one := range h.suite().settings.all() {
+		var part map[string]any
+		read := func() (goja.Value, error) { return one.value.written.Value, nil }
+		err := one.ext.scope.Call(ctx, read, func(goja.Value) error {
+			one.value.written.decode(&part)
+			_, err := schema.Compile(one.value.written.json())
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("the schema that extension %s gives %q: %w", one.ext.name, one.value.key, err)
+		}
+		owned[one.value.key] = part
+	}
+	return config.SchemaWith(owned)
 }
 
 // harmless lists what an untrusted project may set.

@@ -1413,6 +1413,14 @@ export type EntryRenderer = (data: unknown) => Line[] | undefined;
 
 export type Finding = { ok: boolean; detail: string };
 
+/**
+ * Tells a shell what Tab can put in place of the word `typed`, after the subcommand's words in
+ * `before`. glrs keeps the choices that start as typed, and holds flags back until a dash is.
+ * Without a list, the shell offers file names. It has 3 s, and cannot ask the user anything.
+ */
+export type TabCompleter = (typed: string, before: string[]) => TabChoices | Promise<TabChoices>;
+export type TabChoices = readonly (string | Completion)[] | undefined;
+
 export type CliSpec = {
   description: string;
   /**
@@ -1420,6 +1428,7 @@ export type CliSpec = {
    * for `g.run`, and leaves `args` the other words.
    */
   flags?: Record<string, Omit<FlagSpec, "run">>;
+  complete?: TabCompleter;
   /** `flags` has every value of each declared flag, and "true" for each use of a boolean one. */
   run: (args: string[], flags: Record<string, string[]>) => unknown;
 };
@@ -1430,6 +1439,8 @@ export type FlagSpec = {
   short?: string;
   /** Keeps the next word from being taken as the flag's value. */
   boolean?: boolean;
+  /** Offers values for it. */
+  complete?: TabCompleter;
   /** `value` is "" for a bare flag. */
   run: (value: string) => unknown;
 };

@@ -13,6 +13,7 @@ const USAGE_ERROR = 2;
 const BUSY_MS = 100;
 
 export async function explain(g: Glrs, gate: Gate, [action, ...words]: string[]): Promise<void> {
+  if (["--help", "-h"].includes(action === "explain" ? words[0] : action)) return g.print(USAGE);
   const command = (words[0] === "--" ? words.slice(1) : words).join(" ");
   if (action !== "explain" || command.trim() === "") {
     g.print(USAGE, "warning");

@@ -27,6 +27,7 @@ export default (g: Glrs): void => {
 
   g.flag("approvals", {
     description: `Who approves tool calls: ${MODES.join(", ")}`,
+    complete: () => MODES,
     run(value) {
       const mode = MODES.find((name) => name === value.toLowerCase());
       if (!mode) throw new Error(`"${value}" is not a mode; use one of ${MODES.join(", ")}`);
@@ -41,6 +42,7 @@ export default (g: Glrs): void => {
   g.cli("approvals", {
     description: 'Tell what would decide a command: approvals explain "COMMAND"',
     run: async (args) => (await import("./explain")).explain(g, await open(), args),
+    complete: (_, before) => (before.length === 0 ? ["explain"] : ["--json"]),
   });
 
   g.diagnose("Confinement", async () => (await import("./confine")).diagnose(g));

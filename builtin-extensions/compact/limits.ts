@@ -15,10 +15,25 @@ const FORMS = 'a count of tokens such as 300000, "300K" or "0.9M", or a share su
 const size = { type: ["integer", "string"], minimum: 1, pattern: SIZE };
 const AUTOCOMPACT = {
   ...size,
+  description: `When to fold older messages into a summary: true, false, ${FORMS}.`,
   type: [...size.type, "boolean", "object", "null"],
-  properties: { enabled: { type: "boolean" }, threshold: size },
+  properties: {
+    enabled: { description: "False folds only after an overflow.", type: "boolean" },
+    threshold: { ...size, description: `The size that sets it off: ${FORMS}.` },
+  },
   additionalProperties: false,
   errorMessage: `must be true, false, ${FORMS}; or {"enabled": true, "threshold": ...}`,
+};
+const COMPACT_AT = {
+  description: "The share of the window at which to fold; 0 is off. autocompact wins over it.",
+  type: "number",
+  minimum: 0,
+  maximum: 1,
+};
+const COMPACT_WINDOW = {
+  description: "Caps the model's window, in tokens, or stands in for an unknown one.",
+  type: "integer",
+  minimum: 1,
 };
 
 /** The room left for a reply that has no cap: this many tokens, or a quarter of a smaller window. */
@@ -57,8 +72,8 @@ export class Limits {
         .setting<T>(key, schema, { untrusted: [key] })
         .map(({ file, value }) => ({ value, source: `${key} in ${file}` }));
 
-    this.ceiling = setting<number>("compactWindow", { type: "integer", minimum: 1 }).pop();
-    const at = setting<number>("compactAt", { type: "number", minimum: 0, maximum: 1 }).pop();
+    this.ceiling = setting<number>("compactWindow", COMPACT_WINDOW).pop();
+    const at = setting<number>("compactAt", COMPACT_AT).pop();
     if (at) this.follow(at.value > 0 && `${Number((at.value * 100).toFixed(4))}%`, at.source);
     for (const { value, source } of setting<boolean | Size | Rule>("autocompact", AUTOCOMPACT)) {
       this.follow(value, source);

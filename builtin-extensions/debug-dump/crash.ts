@@ -5,10 +5,14 @@ import type { Glrs, LogEntry } from "glrs";
 import { environment, newFolder } from "./archive";
 import { maskedConfig, redaction } from "./secrets";
 
+const USAGE = `Usage: glrs crash-report [SESSION]
+
+Reads what glrs printed when it crashed from stdin, and saves a report with secrets redacted.`;
 const LOG_LINES = 200;
 const MESSAGES = 8;
 
 export async function crash(g: Glrs, session = ""): Promise<void> {
+  if (session === "--help" || session === "-h") return g.print(USAGE);
   const lines = (await g.stdin()).split("\n");
   const start = lines.findIndex((line) => line && !/^\[\d{4}-/.test(line));
   if (start < 0) throw new Error("pipe in what glrs printed when it crashed");

@@ -2,8 +2,11 @@
 import type { Glrs } from "glrs";
 
 const SCHEMA = {
+  description: "What /debug-dump writes.",
   type: "object",
-  properties: { redact: { type: "boolean" } },
+  properties: {
+    redact: { description: "Whether to mask secrets, as by default.", type: "boolean" },
+  },
   additionalProperties: false,
 };
 

@@ -6,35 +6,49 @@ import type { Glrs } from "glrs";
 import type { Entry, Source } from "./entry";
 import type { Servers } from "./servers";
 
-const text = { type: "string" };
+const string = { type: "string" };
 const scalar = { type: ["string", "number", "boolean"] };
-const texts = { type: "array", items: text };
-const pairs = { type: "object", additionalProperties: scalar };
+const text = (description: string) => ({ description, type: "string" });
+const texts = (description: string) => ({ description, type: "array", items: string });
+const pairs = (description: string) => ({
+  description,
+  type: "object",
+  additionalProperties: scalar,
+});
 
 /** Keys that only other agents know are let through. */
 const SCHEMA = {
+  description: "The MCP servers whose tools the model gets, by name.",
   type: "object",
   additionalProperties: {
     type: "object",
     additionalProperties: {},
     properties: {
-      type: text,
-      transport: text,
-      command: { type: ["string", "array"], items: text },
-      args: { type: "array", items: scalar },
-      env: pairs,
-      environment: pairs,
-      cwd: text,
-      url: text,
-      serverUrl: text,
-      httpUrl: text,
-      headers: pairs,
-      oauth: { type: ["object", "boolean"] },
-      disabled: { type: "boolean" },
-      enabled: { type: "boolean" },
-      includeTools: texts,
-      excludeTools: texts,
-      disabledTools: texts,
+      type: text("stdio, http or sse. It can be left out."),
+      transport: text("Another name for type."),
+      command: {
+        description: "The program, which no shell runs.",
+        type: ["string", "array"],
+        items: string,
+      },
+      args: { description: "The program's arguments.", type: "array", items: scalar },
+      env: pairs("The program's variables."),
+      environment: pairs("Another name for env."),
+      cwd: text("The program's folder, from the project's root."),
+      url: text("The address of a remote server."),
+      serverUrl: text("Another name for url."),
+      httpUrl: text("Another name for url."),
+      headers: pairs("Sent to that host alone."),
+      oauth: {
+        description:
+          "clientId, clientSecret, scopes and callbackPort of a client that you registered.",
+        type: ["object", "boolean"],
+      },
+      disabled: { description: "Leaves the server out.", type: "boolean" },
+      enabled: { description: "False leaves the server out.", type: "boolean" },
+      includeTools: texts("The only tools to keep."),
+      excludeTools: texts("The tools to leave out."),
+      disabledTools: texts("Another name for excludeTools."),
     },
   },
 };

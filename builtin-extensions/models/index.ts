@@ -10,5 +10,9 @@ export default (g: Glrs): void => {
   g.cli("models", {
     description: "List the models, with their windows and prices",
     run: async (args) => (await import("./list")).list(g, args),
+    complete: (_, before) =>
+      before.at(-1) === "--provider"
+        ? g.providers().map(({ id }) => id)
+        : ["--provider", "--refresh", "--json"],
   });
 };

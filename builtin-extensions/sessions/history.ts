@@ -1,6 +1,6 @@
 // `glrs history`.
 import { parseArgs } from "node:util";
-import type { Glrs, LogEntry } from "glrs";
+import type { Glrs, LogEntry, TabChoices } from "glrs";
 import { markdown } from "./markdown";
 import { fullId, rows } from "./stored";
 
@@ -12,6 +12,7 @@ const USAGE = `Usage:
   glrs history delete ID...                       remove it, and all that belongs to it`;
 
 const EXCERPTS = 3;
+const IDS_OFFERED = 30;
 
 type Request = { words: string[]; limit: number; json: boolean };
 
@@ -111,4 +112,20 @@ export const history = async (g: Glrs, args: string[]): Promise<void> => {
     g.setExitCode(2);
     throw new Error(`${error.message}\n${USAGE}`);
   }
+};
+
+export const complete = (g: Glrs, typed: string, [action, ...words]: string[]): TabChoices => {
+  const rows = USAGE.split("\n").slice(1);
+  const forms = rows.map((row) => {
+    const [form, description] = row.trim().split(/ {2,}/);
+    return { name: form.split(" ")[2], description, form };
+  });
+  if (!action) return forms;
+  const form = forms.find(({ name }) => name === action.toLowerCase())?.form ?? "";
+  const wantsId = form.includes("ID...") || (form.includes("ID") && words.length === 0);
+  const ids = (wantsId ? g.sessions() : [])
+    .filter(({ id }) => id.startsWith(typed))
+    .slice(0, IDS_OFFERED)
+    .map(({ id, title }) => ({ name: id, description: title }));
+  return [...ids, ...(form.match(/--\w+/g) ?? [])];
 };

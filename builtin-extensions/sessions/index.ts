@@ -24,6 +24,7 @@ export default (g: Glrs): void => {
   g.cli("history", {
     description: "List, search, show, resume or delete recorded conversations",
     run: async (args) => (await import("./history")).history(g, args),
+    complete: async (typed, before) => (await import("./history")).complete(g, typed, before),
   });
   g.flag("write-output-to-file", {
     short: "w",

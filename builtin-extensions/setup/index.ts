@@ -10,5 +10,6 @@ export default (g: Glrs): void => {
   g.cli("init", {
     description: "Connect a provider and write the config",
     run: async (args) => (await import("./init")).init(g, args),
+    complete: async (_, before) => (await import("./init")).complete(g, before),
   });
 };

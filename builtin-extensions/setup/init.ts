@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import type { Glrs, ProviderInfo } from "glrs";
+import type { Glrs, ProviderInfo, TabChoices } from "glrs";
 import { dialog } from "./dialog";
 import LOCAL_STEPS from "./local.md";
 import {
@@ -23,6 +23,11 @@ asks for what it lacks. With a model, one of the first three flags or no termina
   --key-stdin  read the API key from stdin, and save it
   --no-check   do not try the model with a call
   --force      replace a model that the config already names`;
+
+export const complete = (g: Glrs, before: string[]): TabChoices => [
+  ...(before.length === 0 ? g.providers().map(({ id }) => id) : []),
+  ...new Set(USAGE.match(/--[\w-]+/g)),
+];
 
 /** A fault in what was asked for, which exits 2. */
 class Misuse extends Error {}

@@ -6,7 +6,11 @@ const description = "Manage git worktrees: new, list, doctor, rm, clean";
 
 export default (g: Glrs): void => {
   const run = async (args: string[]) => (await import("./verbs")).wt(g, args);
-  g.cli("wt", { description, run });
+  g.cli("wt", {
+    description,
+    run,
+    complete: async (_, before) => (await import("./verbs")).complete(g, before),
+  });
   if (g.mode === "cli") return;
 
   g.command("wt", { description, run: (args) => run(args.split(/\s+/).filter(Boolean)) });

@@ -1,7 +1,7 @@
 // Reads the words after `wt`, and prints what came of them.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Glrs } from "glrs";
+import type { Glrs, TabChoices } from "glrs";
 import { create } from "./create";
 import { Repository, type Worktree, worktreeHome } from "./repository";
 import { type Checked, check, remove } from "./safety";
@@ -54,6 +54,21 @@ export async function wt(g: Glrs, args: string[]): Promise<void> {
   if (given.words.length < verb.words[0]) return misused(`wt ${name} needs a name`);
   if (given.words.length > verb.words[1]) return misused(`too many words for wt ${name}`);
   await verb.run(g, given);
+}
+
+export async function complete(g: Glrs, before: string[]): Promise<TabChoices> {
+  if (before.length === 0) {
+    const rows = USAGE.split("\n").map((row) => row.split(/ {2,}/));
+    return rows.map(([form, description]) => ({ name: form.split(" ")[1], description }));
+  }
+  const name = ALIASES.get(before[0]) ?? before[0];
+  if (before.at(-1) === "--from") {
+    const listing = ["for-each-ref", "--format=%(refname:short)"];
+    return (await (await Repository.open(g)).git(listing)).split("\n");
+  }
+  const trees = name === "rm" ? (await Repository.open(g)).linked : [];
+  const names = trees.map(({ branch, path }) => ({ name: branch || path, description: path }));
+  return [...names, ...(VERBS.get(name)?.flags ?? [])];
 }
 
 async function make(g: Glrs, { words, flags }: Given): Promise<void> {

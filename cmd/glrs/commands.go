@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"glrs/extapi"
 )
@@ -27,8 +28,10 @@ func commands(inv *invocation) *cobra.Command {
 		&cobra.Command{Use: "chat [message]", Short: "Open a session that can only read", Run: listed},
 		acpCommand(inv),
 		apiCommand(inv),
+		completionCommand(),
 		doctorCommand(inv),
 		extCommand(inv),
+		schemaCommand(inv),
 		trustCommand(inv),
 	)
 	return root
@@ -47,24 +50,44 @@ func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 	}
 }
 
-// help prints glrs's own commands and flags together with the extensions'.
-func help(root *cobra.Command, h *extapi.Host) error {
-	for _, sub := range h.Subcommands() {
-		if taken, _, _ := root.Find([]string{sub.Name}); taken == nil || taken == root {
-			root.AddCommand(&cobra.Command{Use: sub.Name, Short: sub.Description, Run: listed})
-		}
-	}
+// extend adds the extensions' subcommands and flags, for the help and for completion.
+func extend(root *cobra.Command, h *extapi.Host) {
 	for _, flag := range h.Flags() {
-		if root.Flags().ShorthandLookup(flag.Short) != nil {
-			flag.Short = ""
-		}
-		switch {
-		case root.Flags().Lookup(flag.Name) != nil:
-		case flag.Boolean:
-			root.Flags().BoolP(flag.Name, flag.Short, false, flag.Description)
-		default:
-			root.Flags().StringP(flag.Name, flag.Short, "", flag.Description)
+		if root.Flags().Lookup(flag.Name) == nil {
+			declare(root, flag)
 		}
 	}
-	return root.Help()
+	for _, sub := range h.Subcommands() {
+		if taken, _, _ := root.Find([]string{sub.Name}); taken != nil && taken != root {
+			continue
+		}
+		cmd := &cobra.Command{
+			Use: sub.Name, Short: sub.Description, Run: listed,
+			DisableFlagParsing: sub.Flags == nil, ValidArgsFunction: asking(sub.Tab),
+		}
+		root.AddCommand(cmd)
+		if sub.Flags != nil {
+			for _, flag := range sub.Flags {
+				declare(cmd, flag)
+			}
+			cmd.Flags().AddFlagSet(root.Flags())
+		}
+	}
+}
+
+// declare gives a command an extension's flag, without its letter if glrs has that.
+func declare(cmd *cobra.Command, flag extapi.FlagSpec) {
+	if cmd.Root().Flags().ShorthandLookup(flag.Short) != nil {
+		flag.Short = ""
+	}
+	defineFlag(cmd.Flags(), flag)
+	_ = cmd.RegisterFlagCompletionFunc(flag.Name, asking(flag.Tab)) // it fails only for a flag that is not defined
+}
+
+func defineFlag(set *pflag.FlagSet, flag extapi.FlagSpec) {
+	if flag.Boolean {
+		set.BoolP(flag.Name, flag.Short, false, flag.Description)
+	} else {
+		set.StringP(flag.Name, flag.Short, "", flag.Description)
+	}
 }

@@ -63,6 +63,7 @@ func extEject(inv *invocation) *cobra.Command {
 
 func extTypes(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{Use: "types [FOLDER]", Short: "Write the types that give an editor completion", Args: arguments(cobra.MaximumNArgs(1))}
+	cmd.ValidArgsFunction = offerFolders
 	return writing(inv, cmd, func(_ config.Places, dir string, args []string) error {
 		if len(args) > 0 {
 			dir = args[0]
@@ -85,8 +86,9 @@ func writeTypes(dir string) error {
 
 func extInstall(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "install URL|FOLDER[#REF]",
-		Short: "Copy in an extension from git or a folder, running none of it",
+		Use:               "install URL|FOLDER[#REF]",
+		ValidArgsFunction: offerFolders,
+		Short:             "Copy in an extension from git or a folder, running none of it",
 		Long: "Copies an extension from a git repository, at one commit, or from a plain folder. Nothing runs until\n" +
 			"glrs next loads it. From then on it can do all that you can, so read it first.",
 		Args: arguments(cobra.ExactArgs(1)),

@@ -49,12 +49,8 @@ func runJob(ctx context.Context, args []string, job extapi.Job) (exit int, err e
 // stand among them, and go to the runs that it starts.
 func runWithFlags(ctx context.Context, h *extapi.Host, sub extapi.Subcommand, before, after []string) error {
 	own := pflag.NewFlagSet(sub.Name, pflag.ContinueOnError)
-	for name, flag := range sub.Flags {
-		if flag.Boolean {
-			own.BoolP(name, flag.Short, false, flag.Description)
-		} else {
-			own.StringP(name, flag.Short, "", flag.Description)
-		}
+	for _, flag := range sub.Flags {
+		defineFlag(own, flag)
 	}
 	mine, rest := partition(own, after)
 	sub.Given = map[string][]string{}

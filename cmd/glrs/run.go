@@ -31,7 +31,12 @@ func run(ctx context.Context, args []string) error {
 		fmt.Println("glrs", extapi.Version())
 		return nil
 	case inv.help || inv.command == "help":
-		return withExtensions(ctx, inv, func(h *extapi.Host) error { return help(root, h) })
+		return withExtensions(ctx, inv, func(h *extapi.Host) error {
+			extend(root, h)
+			return root.Help()
+		})
+	case inv.command == cobra.ShellCompRequestCmd:
+		return complete(ctx, root, inv.words)
 	case isSession(inv.command) && inv.print:
 		return headless(ctx, inv, args)
 	case isSession(inv.command):
