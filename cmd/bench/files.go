@@ -17,9 +17,9 @@ import (
 )
 
 var (
-	inTool, inRipgrep            = figure{"glrs", "ms"}, figure{"ripgrep", "ms"}
+	inTool                       = figure{"the call", "ms"}
 	toRead, toEdit               = figure{"reading its end", "ms"}, figure{"an edit", "ms"}
-	firstSnapshot, laterSnapshot = figure{"the first command ever", "ms"}, figure{"a later turn's first", "ms"}
+	firstSnapshot, laterSnapshot = figure{"before the first command ever", "ms"}, figure{"before a later turn's first", "ms"}
 )
 
 // needle is the file that searches look for. It is the newest, and the last by name.
@@ -58,28 +58,32 @@ func addSources(t *trial) error {
 }
 
 func grep(pattern string, ignoreCase bool) task {
-	letterCase := map[bool]string{false: "--case-sensitive", true: "--ignore-case"}[ignoreCase]
-	return search(scripted.Call{Name: "grep", Input: object{"pattern": pattern, "ignoreCase": ignoreCase}}, "-n", letterCase, pattern)
+	return search(scripted.Call{Name: "grep", Input: object{"pattern": pattern, "ignoreCase": ignoreCase}})
 }
 
 func glob(pattern string) task {
-	return search(scripted.Call{Name: "glob", Input: object{"pattern": pattern}}, "--files", "--sortr=modified", "--glob", pattern)
+	return search(scripted.Call{Name: "glob", Input: object{"pattern": pattern}})
 }
 
-// search times a call, and ripgrep at the same work.
-func search(call scripted.Call, ripgrep ...string) task {
+func ripgrep(args ...string) task {
 	return func(ctx context.Context, t *trial) (figures, error) {
 		start := time.Now()
-		found, err := output(t.command(ctx, "rg", append(ripgrep, ".")...))
-		took := time.Since(start)
-		if err != nil || !strings.Contains(found, needle) {
-			return nil, errors.Join(errors.New("ripgrep did not find "+needle), err)
+		found, err := output(t.command(ctx, "rg", append(args, ".")...))
+		if err == nil && !strings.Contains(found, needle) {
+			err = errors.New("ripgrep did not find " + needle)
 		}
+		return figures{wall: ms(time.Since(start))}, err
+	}
+}
+
+// search times a call that must find the needle.
+func search(call scripted.Call) task {
+	return func(ctx context.Context, t *trial) (figures, error) {
 		o, err := t.work(ctx, nil, calling(call, 1))
 		if err != nil {
 			return nil, err
 		}
-		o.figures[inTool], o.figures[inRipgrep] = o.step(1), ms(took)
+		o.figures[inTool] = o.step(1)
 		return o.figures, o.toldModel("zoo/haystack%d.go", 1, 1)
 	}
 }
@@ -107,12 +111,12 @@ func largeFile(ctx context.Context, t *trial) (figures, error) {
 }
 
 // changingTurns runs a turn that has to copy the whole project, then one that
-// need not, and checks that this can be undone. Most figures are the second turn's.
+// need not, and checks that this can be undone.
 func changingTurns(ctx context.Context, t *trial) (figures, error) {
 	if err := os.RemoveAll(filepath.Join(t.home, ".local/share/glrs/snapshots")); err != nil {
 		return nil, err
 	}
-	steps := calling(bash("echo {{n}} >>README.md"), 20)
+	steps := calling(bash("echo {{n}} >>README.md"), 2)
 	first, err := t.work(ctx, t.unguarded, steps)
 	if err != nil {
 		return nil, err

@@ -5,14 +5,16 @@
 //
 //	go run ./cmd/bench                  # the jobs that peers can do too, side by side
 //	go run ./cmd/bench -peers none      # the jobs of glrs alone
+//	go run ./cmd/bench -wide            # the large jobs, through each surface
+//	go run ./cmd/bench -wide -scale 10  # the same at ten times the size
 //	go run ./cmd/bench -jobs turn,steps -peers pi,crush -runs 3
-//	go run ./cmd/bench -peers none -jobs flood,long-turn -via acp -scale 10
+//	go run ./cmd/bench -wide -jobs flood,long-turn -via acp,json
 //
 // It needs git, tmux and ripgrep. It builds glrs, installs the peers once into the
 // user's cache folder (which takes micromamba), and runs everything with a
 // throw-away home in a network namespace that has only loopback. A run counts only
 // if the agent did the work. The table of medians goes to stdout, as Markdown. To
-// add a job, add a row in jobs.go.
+// add a job, add a row in jobs.go or wide.go.
 package main
 
 import (
@@ -43,9 +45,11 @@ const (
 type plan struct {
 	jobs   []job
 	agents []agent
-	runs   int
-	budget time.Duration
-	keep   bool
+	// columns is set if the table is a matrix of surfaces.
+	columns []column
+	runs    int
+	budget  time.Duration
+	keep    bool
 	// cache holds the installed peers, and scratch all that this run writes.
 	cache, scratch string
 }
@@ -92,10 +96,11 @@ func run() error {
 func readFlags() (p plan, err error) {
 	jobName, peerName := func(j job) string { return j.name }, func(a agent) string { return a.name }
 	surfaceName := func(s surface) string { return s.name }
-	all := slices.Concat(sharedJobs(), ownJobs())
+	all := slices.Concat(sharedJobs(), ownJobs(), wideJobs())
 	jobList := flag.String("jobs", "", "the jobs to run, of "+names(all, jobName))
 	peerList := flag.String("peers", names(peerAgents(), peerName), `the peers to run beside glrs, or "none"`)
-	via := flag.String("via", "none", "where glrs holds the turns of jobs that ask for -p, one of "+names(surfaces(), surfaceName))
+	wide := flag.Bool("wide", false, "run jobs through each surface, with no peers; by default the large jobs")
+	via := flag.String("via", "p,tui,acp,ag-ui", "the surfaces for -wide, of "+names(surfaces(), surfaceName))
 	scale := flag.Float64("scale", 1, "what to multiply the size of each job by")
 	flag.IntVar(&p.runs, "runs", 21, "the most runs that a median is taken over")
 	flag.DurationVar(&p.budget, "budget", 4*time.Second, "an agent starts no further run of a job once it has spent this long on it")
@@ -103,6 +108,14 @@ func readFlags() (p plan, err error) {
 	flag.Parse()
 	if p.runs < 1 || *scale <= 0 || flag.NArg() > 0 {
 		return p, errors.New("-runs and -scale must be above 0, and lists are written with commas; see -help")
+	}
+	if *wide {
+		across, err := choose(surfaces(), surfaceName, *via)
+		if err != nil {
+			return p, err
+		}
+		p.columns, *peerList = columns(across), "none"
+		p.budget /= time.Duration(max(1, len(across)))
 	}
 	peers, err := choose(peerAgents(), peerName, *peerList)
 	if err != nil {
@@ -114,23 +127,15 @@ func readFlags() (p plan, err error) {
 		if p.jobs, err = choose(all, jobName, *jobList); err != nil {
 			return p, err
 		}
+	case *wide:
+		p.jobs = slices.DeleteFunc(wideJobs(), func(j job) bool { return j.size == 0 && *scale != 1 })
 	case len(peers) > 0:
 		p.jobs = sharedJobs()
 	default:
 		p.jobs = ownJobs()
 	}
-	asked, err := choose(surfaces(), surfaceName, *via)
-	if err != nil {
-		return p, err
-	} else if len(asked) > 1 || len(asked) > 0 && len(peers) > 0 {
-		return p, errors.New("-via takes one surface, and -peers none")
-	}
-	for i := range p.jobs {
-		j := &p.jobs[i]
-		j.size = int(math.Ceil(float64(j.size) * *scale))
-		if j.via == nil && len(asked) > 0 {
-			j.via = asked[0].turn
-		}
+	for i, j := range p.jobs {
+		p.jobs[i].size = int(math.Ceil(float64(j.size) * *scale))
 	}
 	cache, err := os.UserCacheDir()
 	p.cache = filepath.Join(cache, "glrs-bench")
@@ -162,13 +167,23 @@ func choose[T any](all []T, name func(T) string, list string) ([]T, error) {
 
 // compare runs every job and prints the table. It fails if glrs did: a peer's failure is a result.
 func (p plan) compare(ctx context.Context, out io.Writer) error {
-	results, failed := results{}, []string{}
-	for _, j := range p.jobs {
+	results, failed, jobs := results{}, []string{}, p.jobs
+	if p.columns != nil {
+		jobs = spread(jobs, p.columns)
+	}
+	for i, j := range jobs {
 		if p.runJob(ctx, j, results); len(results[cell{j.name, p.agents[0].name}]) == 0 {
 			failed = append(failed, j.name)
 		}
+		if !p.keep && !slices.ContainsFunc(jobs[i+1:], func(later job) bool { return later.folder() == j.folder() }) {
+			_ = os.RemoveAll(filepath.Join(p.scratch, j.folder())) // the rest goes with the scratch folder
+		}
 	}
-	_, err := io.WriteString(out, results.table(p.jobs, p.agents))
+	table := results.table(p.jobs, p.agents)
+	if p.columns != nil {
+		table = results.matrix(p.jobs, p.columns, p.agents[0])
+	}
+	_, err := io.WriteString(out, table)
 	if len(failed) > 0 {
 		return fmt.Errorf("glrs failed %s", strings.Join(failed, ", "))
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -40,25 +41,22 @@ func (t *trial) serve(ctx context.Context, args ...string) (*service, error) {
 }
 
 // figures are those from the start until now.
-func (s *service) figures() figures {
-	used := usageSince(s.started, s.Process.Pid)
-	used.Memory = sharedOnce(s.Process.Pid)
-	return used.figures()
-}
+func (s *service) figures() figures { return usageSince(s.started, s.Process.Pid).figures() }
 
 func (s *service) stop() {
 	_ = s.Process.Signal(os.Interrupt)
 	_ = s.Wait()
 }
 
-func overACP(ctx context.Context, t *trial, flags []string) (outcome, error) {
-	s, err := t.serve(ctx, append(flags, "acp")...)
+// overACP is an editor. It loads a stored conversation, which has all of it sent.
+func overACP(ctx context.Context, t *trial, p prompt) (outcome, error) {
+	s, err := t.serve(ctx, append(p.flags, "acp")...)
 	if err != nil {
 		return outcome{}, err
 	}
 	defer s.stop()
 	var heard strings.Builder
-	decoder := json.NewDecoder(io.TeeReader(s.out, &heard))
+	lines := bufio.NewReaderSize(s.out, 1<<20)
 	call := func(method string, params object) (session string) {
 		if err == nil {
 			err = json.NewEncoder(s.in).Encode(object{"jsonrpc": "2.0", "id": method, "method": method, "params": params})
@@ -68,7 +66,13 @@ func overACP(ctx context.Context, t *trial, flags []string) (outcome, error) {
 			Error  json.RawMessage
 		}
 		for err == nil {
-			if err = decoder.Decode(&answer); answer.Error != nil {
+			var line []byte
+			// Updates are not decoded, so that the editor's own work is not timed.
+			if line, err = lines.ReadBytes('\n'); err != nil || !bytes.Contains(line[:min(len(line), 64)], []byte(`"id":`)) {
+				if method == "session/prompt" {
+					heard.Write(line)
+				}
+			} else if err = json.Unmarshal(line, &answer); answer.Error != nil {
 				err = fmt.Errorf("%s: %s", method, answer.Error)
 			} else if answer.Result != nil {
 				return answer.Result.SessionID
@@ -77,8 +81,14 @@ func overACP(ctx context.Context, t *trial, flags []string) (outcome, error) {
 		return ""
 	}
 	call("initialize", object{"protocolVersion": 1})
-	session := call("session/new", object{"cwd": t.repo, "mcpServers": []any{}})
-	call("session/prompt", object{"sessionId": session, "prompt": []object{{"type": "text", "text": "go"}}})
+	session, project := t.stored(), object{"cwd": t.repo, "mcpServers": []any{}}
+	if p.resumed {
+		project["sessionId"] = session
+		call("session/load", project)
+	} else {
+		session = call("session/new", project)
+	}
+	call("session/prompt", object{"sessionId": session, "prompt": []object{{"type": "text", "text": cmp.Or(p.command, "go")}}})
 	return outcome{figures: s.figures(), start: s.started, stdout: heard.String()}, err
 }
 
@@ -109,13 +119,25 @@ func (t *trial) serveWeb(ctx context.Context, flags []string) (s *service, run f
 	}, nil
 }
 
-func overAGUI(ctx context.Context, t *trial, flags []string) (outcome, error) {
-	s, run, err := t.serveWeb(ctx, flags)
+// overAGUI is a web client. It keeps the history itself, and sends all of it to a thread that has none.
+func overAGUI(ctx context.Context, t *trial, p prompt) (outcome, error) {
+	var messages []object
+	if p.resumed {
+		for n, e := range history(t.size) {
+			message := object{"id": fmt.Sprint(n), "role": e.Type, "content": e.Text, "toolCallId": e.CallID}
+			for _, call := range e.Calls {
+				message["toolCalls"] = []object{{"id": call.ID, "function": object{"name": call.Tool, "arguments": string(call.Input)}}}
+			}
+			messages = append(messages, message)
+		}
+	}
+	encoded, _ := json.Marshal(append(messages, object{"role": "user", "content": "go"}))
+	s, run, err := t.serveWeb(ctx, p.flags)
 	if err != nil {
 		return outcome{}, err
 	}
 	defer s.stop()
-	heard, err := run(object{"messages": []object{{"role": "user", "content": "go"}}}, "")
+	heard, err := run(object{"messages": json.RawMessage(encoded)}, "")
 	return outcome{figures: s.figures(), start: s.started, stdout: heard}, err
 }
 

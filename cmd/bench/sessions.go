@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"glrs/core/model"
+	"glrs/core/model/scripted"
 	"glrs/core/session"
 )
 
@@ -33,30 +34,40 @@ func (t *trial) store(entries []*session.Entry) error {
 	return errors.Join(log.Close(), writeFile(filepath.Join(t.dir, "resume"), log.ID))
 }
 
-// resuming gives the flags that resume the stored conversation, if the job has one.
-func (t *trial) resuming() []string {
-	id, err := os.ReadFile(filepath.Join(t.dir, "resume"))
-	if err != nil {
-		return nil
-	}
-	return []string{"--resume", string(id)}
+// stored is the id of the job's stored conversation, if it has one.
+func (t *trial) stored() string {
+	id, _ := os.ReadFile(filepath.Join(t.dir, "resume"))
+	return string(id)
 }
 
-// addHistory stores turns of four messages: a question, a call, its result and an answer.
-func addHistory(t *trial) error {
-	var entries []*session.Entry
-	for n := 1; len(entries) < t.size; n++ {
+// resuming gives the flags that resume it.
+func (t *trial) resuming() []string {
+	if t.stored() == "" {
+		return nil
+	}
+	return []string{"--resume", t.stored()}
+}
+
+// history is turns of four messages: a question, a call, its result and an answer.
+func history(messages int) (entries []*session.Entry) {
+	for n := 1; len(entries) < messages; n++ {
 		call, result := said(session.Assistant, ""), said(session.Tool, strings.Repeat("ok\n", 8)+"folded\n"+strings.Repeat("ok\n", 8))
 		result.CallID, result.Tool = fmt.Sprint("stored_", n), "bash"
 		call.Calls = []model.Call{{ID: result.CallID, Tool: result.Tool, Input: []byte(`{"command":"make test"}`)}}
 		entries = append(entries, said(session.User, fmt.Sprintf("Question %d.", n)), call, result,
 			said(session.Assistant, strings.TrimSuffix(markdown(1), lastWord)))
 	}
-	return t.store(entries)
+	return entries
 }
 
+func addHistory(t *trial) error { return t.store(history(t.size)) }
+
 func resumeHistory(ctx context.Context, t *trial) (figures, error) {
-	o, err := t.work(ctx, t.resuming())
+	// A fresh copy lacks the last word of earlier runs.
+	if err := addHistory(t); err != nil {
+		return nil, err
+	}
+	o, err := t.converse(ctx, prompt{resumed: true}, scripted.Reply{Text: lastWord})
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +113,7 @@ func addLongConversation(t *trial) error {
 }
 
 func debugDump(ctx context.Context, t *trial) (figures, error) {
-	o, err := t.execute(ctx, append(t.resuming(), "code", "/debug-dump")...)
+	o, err := t.via(ctx, t, prompt{command: "/debug-dump", ending: "Debug dump written", resumed: true})
 	if err != nil {
 		return nil, err
 	}

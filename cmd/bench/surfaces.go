@@ -8,39 +8,68 @@ import (
 	"time"
 )
 
-// A turn starts the agent with some flags, sends it a message and waits for the answer.
-type turn func(ctx context.Context, t *trial, flags []string) (outcome, error)
+// A prompt is what the user sends: a message, or a slash command.
+type prompt struct {
+	flags []string
+	// command, if set, is sent in place of a message, and ending is the last that it prints.
+	command, ending string
+	// resumed puts it after the job's stored conversation.
+	resumed bool
+}
+
+// A turn starts the agent, sends it a prompt and waits for the answer.
+type turn func(ctx context.Context, t *trial, p prompt) (outcome, error)
 
 // A surface is a way to talk to glrs.
 type surface struct {
-	name string
-	turn turn
+	// name is for the -via flag, and title for the table.
+	name, title string
+	turn        turn
 }
 
 func surfaces() []surface {
-	return []surface{{"json", asJSON}, {"tui", onScreen}, {"acp", overACP}, {"ag-ui", overAGUI}}
+	return []surface{
+		{"p", "`-p`", headless}, {"json", "`--json`", asJSON}, {"tui", "TUI", onScreen}, {"acp", "ACP", overACP}, {"ag-ui", "AG-UI", overAGUI},
+	}
 }
 
-func headless(ctx context.Context, t *trial, flags []string) (outcome, error) {
-	return t.execute(ctx, slices.Concat(flags, t.headless)...)
+// arguments are the prompt's flags, with those that resume.
+func (t *trial) arguments(p prompt) []string {
+	if p.resumed {
+		return slices.Concat(p.flags, t.resuming())
+	}
+	return p.flags
 }
 
-func asJSON(ctx context.Context, t *trial, flags []string) (outcome, error) {
-	return headless(ctx, t, append([]string{"--json"}, flags...))
+func headless(ctx context.Context, t *trial, p prompt) (outcome, error) {
+	if p.command != "" {
+		return t.execute(ctx, slices.Concat(t.arguments(p), []string{"code", p.command})...)
+	}
+	return t.execute(ctx, slices.Concat(t.arguments(p), t.headless)...)
 }
 
-func onScreen(ctx context.Context, t *trial, flags []string) (o outcome, err error) {
-	t.terminal = flags
+func asJSON(ctx context.Context, t *trial, p prompt) (outcome, error) {
+	p.flags = append([]string{"--json"}, p.flags...)
+	return headless(ctx, t, p)
+}
+
+func onScreen(ctx context.Context, t *trial, p prompt) (o outcome, err error) {
+	t.terminal = t.arguments(p)
 	o.figures, err = t.inTerminal(ctx, func(term *terminal) (figures, error) {
-		earlier := len(t.server.Requests())
-		if _, err := term.tmux(ctx, "send-keys", "Enter"); err != nil {
-			return nil, err
-		}
-		if _, err := t.server.Wait(ctx, earlier+1); err != nil {
-			return nil, err
-		}
 		// The word alone could be part of a call.
-		err := term.await(ctx, lastWord+"\n", time.Hour, 20*time.Millisecond)
+		send, ending, earlier := keys("Enter"), lastWord+"\n", len(t.server.Requests())
+		if p.command != "" {
+			send, ending = keys("C-u", p.command, "Enter"), p.ending
+		}
+		if _, err := term.tmux(ctx, send...); err != nil {
+			return nil, err
+		}
+		if p.command == "" {
+			if _, err := t.server.Wait(ctx, earlier+1); err != nil {
+				return nil, err
+			}
+		}
+		err := term.await(ctx, ending, time.Hour, 20*time.Millisecond)
 		_, o.stdout = term.shows(ctx, "")
 		o.start = term.start
 		return usageSince(term.start, term.pid).figures(), err

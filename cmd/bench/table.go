@@ -50,7 +50,6 @@ func (r results) table(jobs []job, agents []agent) string {
 	if len(agents) > 1 {
 		rows[0] = append(rows[0], "Best peer ÷ "+agents[0].name)
 	}
-	rows = append(rows, slices.Repeat([]string{"---"}, len(rows[0])))
 	for _, j := range jobs {
 		if len(agents) == 1 {
 			rows = append(rows, r.alone(j, agents[0]))
@@ -60,8 +59,13 @@ func (r results) table(jobs []job, agents []agent) string {
 			rows = append(rows, r.sideBySide(j, f, agents))
 		}
 	}
+	return inMarkdown(rows)
+}
+
+// inMarkdown takes the first row as the headings.
+func inMarkdown(rows [][]string) string {
 	var out strings.Builder
-	for _, row := range rows {
+	for _, row := range slices.Insert(rows, 1, slices.Repeat([]string{"---"}, len(rows[0]))) {
 		fmt.Fprintf(&out, "| %s |\n", strings.Join(row, " | "))
 	}
 	return out.String()

@@ -34,3 +34,23 @@ func TestTables(t *testing.T) {
 		}
 	}
 }
+
+func TestMatrix(t *testing.T) {
+	jobs := []job{
+		{name: "grep", title: "{n} files", size: 2000, figures: []figure{inTool, memory}, ripgrep: ripgrep()},
+		{name: "dump", title: "A dump", figures: []figure{wall, memory}, on: []string{"json"}},
+	}
+	got := results{
+		{"grep/p", "glrs"}:       {{inTool: 20, memory: 30}},
+		{"grep/ripgrep", "glrs"}: {{wall: 15}},
+		{"dump/json", "glrs"}:    {{wall: 40, memory: 50}},
+	}.matrix(jobs, columns([]surface{{name: "p", title: "P"}, {name: "json", title: "J"}}), glrsAgent())
+	const want = `| Job | P | J | ripgrep |
+| --- | --- | --- | --- |
+| 2,000 files: the call | 20 ms; 30 MiB | failed | 15 ms |
+| A dump |  | 40 ms; 50 MiB |  |
+`
+	if got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -35,11 +34,19 @@ type trial struct {
 	ordinary bool
 }
 
+// patience is how long a run may take. Only glrs has jobs that take minutes on a slow machine.
+func (p plan) patience() time.Duration {
+	if len(p.agents) > 1 {
+		return 90 * time.Second
+	}
+	return 10 * time.Minute
+}
+
 // try runs a job once. The time that it took leaves out the preparing.
 func (p plan) try(ctx context.Context, j job, a agent) (figures, time.Duration, error) {
-	ctx, cancel := context.WithTimeout(ctx, max(90*time.Second, 10*p.budget))
+	ctx, cancel := context.WithTimeout(ctx, max(p.patience(), 10*p.budget))
 	defer cancel()
-	dir := filepath.Join(p.scratch, cmp.Or(j.project, j.name), a.name)
+	dir := filepath.Join(p.scratch, j.folder(), a.name)
 	t := &trial{agent: a, size: j.size, prefix: p.prefix(a), dir: dir, home: filepath.Join(dir, "home"), repo: filepath.Join(dir, "repo")}
 	t.environ = append([]string{p.searchPath(), "HOME=" + t.home, "TMPDIR=" + filepath.Join(dir, "tmp"),
 		"LANG=C.UTF-8", "SHELL=/bin/bash", "DO_NOT_TRACK=1"}, a.env...)
@@ -159,7 +166,7 @@ const lastWord = "Quokka"
 
 // work runs a turn in which the model gives the replies, and then the last word.
 func (t *trial) work(ctx context.Context, flags []string, replies ...scripted.Reply) (outcome, error) {
-	return t.converse(ctx, flags, append(replies, scripted.Reply{Text: lastWord})...)
+	return t.converse(ctx, prompt{flags: flags}, append(replies, scripted.Reply{Text: lastWord})...)
 }
 
 // tell is work that must leave the model told of format, with each number up to the job's size.
@@ -172,10 +179,10 @@ func (t *trial) tell(ctx context.Context, flags []string, format string, replies
 }
 
 // converse runs one turn, and checks that the agent passed on the end of the last reply.
-func (t *trial) converse(ctx context.Context, flags []string, replies ...scripted.Reply) (outcome, error) {
+func (t *trial) converse(ctx context.Context, p prompt, replies ...scripted.Reply) (outcome, error) {
 	t.server.Add(replies...)
 	earlier := len(t.server.Requests())
-	o, err := t.via(ctx, t, flags)
+	o, err := t.via(ctx, t, p)
 	if err != nil {
 		return o, err
 	}

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,7 +21,11 @@ import (
 	"glrs/core/model/scripted"
 )
 
-var earlyStep, lateStep = figure{"step 10", "µs"}, figure{"a step near the end", "µs"}
+var (
+	unheard    = figure{"CPU with no extension of the user's", "ms"}
+	otherHeard = figure{"with a handler of another event", "ms"}
+	heard      = figure{"with a handler of each piece", "ms"}
+)
 
 func shellSteps(ctx context.Context, t *trial) (figures, error) {
 	// The quotes make the output differ from the command, which is in the request too.
@@ -33,7 +39,34 @@ func guardedSteps(ctx context.Context, t *trial) (figures, error) {
 
 func addContextHandler(t *trial) error { return t.addExtension("context.ts") }
 
-// compactedSteps times steps from one request to the next, with the cheapest of tools.
+// eventCost streams the same reply past no handler, past one of an event that never comes, and past one of its own.
+func eventCost(ctx context.Context, t *trial) (figures, error) {
+	got, listener := figures{}, filepath.Join(t.home, t.extensions, "listener.ts")
+	for f, event := range map[figure]string{unheard: "", otherHeard: "model_select", heard: "message"} {
+		err := os.RemoveAll(listener)
+		if event != "" {
+			err = t.copyOut("testdata/glrs/listener.ts", listener, `"message"`, strconv.Quote(event))
+		}
+		if err != nil {
+			return nil, err
+		}
+		// The first turn compiles the extension.
+		if _, err := oneTurn(ctx, t); err != nil {
+			return nil, err
+		}
+		o, err := t.converse(ctx, prompt{}, scripted.Reply{Text: strings.Repeat("a piece\n", t.size) + lastWord, Chunk: 8})
+		if err != nil {
+			return nil, err
+		}
+		if strings.Contains(o.stdout, "heard") != (f == heard) {
+			return nil, fmt.Errorf("the handler of %q ran, or did not, wrongly", event)
+		}
+		got[f] = o.figures[cpu]
+	}
+	return got, nil
+}
+
+// compactedSteps is a long turn with the cheapest of tools.
 func compactedSteps(ctx context.Context, t *trial) (figures, error) {
 	if err := writeFile(filepath.Join(t.repo, ".glrs/config.json"), `{"autocompact": "20K"}`); err != nil {
 		return nil, err
@@ -45,15 +78,6 @@ func compactedSteps(ctx context.Context, t *trial) (figures, error) {
 	if !bytes.Contains(o.requests[t.size].Body(), []byte("earlier-conversation")) {
 		return nil, errors.New("nothing was folded")
 	}
-	typical := func(first, last int) float64 {
-		var steps []float64
-		for n := first; n <= last; n++ {
-			steps = append(steps, 1000*o.step(n))
-		}
-		return median(steps)
-	}
-	// The later span is long enough to take in the context at its emptiest and its fullest.
-	o.figures[earlyStep], o.figures[lateStep] = typical(2, 18), typical(max(1, t.size-400), t.size)
 	return o.figures, nil
 }
 
@@ -88,7 +112,7 @@ func flood(ctx context.Context, t *trial) (figures, error) {
 func longReply(ctx context.Context, t *trial) (figures, error) {
 	// The cut keeps the last word in one chunk.
 	text := markdown(1000 * t.size)[:1000*t.size] + lastWord
-	o, err := t.converse(ctx, nil, scripted.Reply{Text: text, Chunk: 20})
+	o, err := t.converse(ctx, prompt{}, scripted.Reply{Text: text, Chunk: 20})
 	if got, want := strings.Count(o.stdout, "Section"), strings.Count(text, "Section"); err == nil && o.verbatim && got < want {
 		err = fmt.Errorf("it printed %d of %d sections", got, want)
 	}
