@@ -29,7 +29,13 @@ type Difference struct {
 
 // Diff compares two texts by line. Hunks stops within maxBytes, if that is positive.
 func Diff(before, after []byte, maxBytes int) Difference {
+	return diffBelow(0, before, after, maxBytes)
+}
+
+// diffBelow is [Diff] for texts that have some lines above them.
+func diffBelow(above int, before, after []byte, maxBytes int) Difference {
 	skipped, before, after := changedLines(before, after)
+	skipped += above
 	if max(len(before), len(after)) > maxDiffSpan {
 		return Difference{Cut: true}
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// maxEditBytes is the size of the largest file that can be changed.
-	maxEditBytes = 256 << 20
+	// maxEditBytes is the size of the largest file that can be changed, before and after.
+	maxEditBytes = 512 << 20
 	// maxChangeDiff bounds the hunks of a [Change].
 	maxChangeDiff = 16 << 10
 )
@@ -51,7 +51,7 @@ func (r Root) Edit(ctx context.Context, files []FileEdits) ([]Change, error) {
 	var drafts []*draft
 	for _, file := range files {
 		d, err := r.openDraft(ctx, file.Path)
-		if err == nil && isBinary(d.before) {
+		if err == nil && isBinary(d.text) {
 			err = errors.New("it is a binary file")
 		}
 		if err != nil {
@@ -62,17 +62,10 @@ func (r Root) Edit(ctx context.Context, files []FileEdits) ([]Change, error) {
 		} else {
 			drafts = append(drafts, d)
 		}
-		// Two buffers take turns, so that many edits need no more memory than two.
-		var spare []byte
 		for i, edit := range file.Edits {
-			edited, err := apply(spare, d.after, edit)
-			if err != nil {
+			if err := d.apply(edit); err != nil {
 				return nil, fmt.Errorf("%s, edit %d: %w", file.Path, i+1, err)
 			}
-			if i > 0 {
-				spare = d.after
-			}
-			d.after = edited
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
@@ -100,7 +93,8 @@ func (r Root) Save(ctx context.Context, path, text string) (Change, error) {
 		if d.mark != "" {
 			text = strings.TrimPrefix(text, "\uFEFF")
 		}
-		d.after, err = rewrite(d.before, text)
+		d.was, d.opened = d.text, true
+		d.text, err = rewrite(d.was, text)
 	}
 	if err != nil {
 		return Change{}, fmt.Errorf("cannot write %s: %w", path, cause(err))
@@ -112,14 +106,13 @@ func (r Root) Save(ctx context.Context, path, text string) (Change, error) {
 	return changes[0], nil
 }
 
-// A draft is a file's text, less its byte order mark, before and after a change.
+// A draft is a file on its way to being changed. Its text lacks the byte order mark.
 type draft struct {
-	name, path    string
-	info          fs.FileInfo // nil for a new file
-	original      []byte
-	mark          string
-	utf16         encoding.Encoding
-	before, after []byte
+	name, path string
+	info       fs.FileInfo // nil for a new file
+	mark       string
+	utf16      encoding.Encoding
+	revision
 }
 
 // openDraft returns an empty draft along with [fs.ErrNotExist].
@@ -142,20 +135,19 @@ func (r Root) openDraft(ctx context.Context, name string) (*draft, error) {
 		return d, err
 	}
 	defer f.Close()
-	content := bytes.NewBuffer(make([]byte, 0, d.info.Size()+bytes.MinRead))
+	// With room to spare, an edit that adds a little moves nothing.
+	content := bytes.NewBuffer(make([]byte, 0, d.info.Size()+d.info.Size()/64+bytes.MinRead))
 	if _, err := content.ReadFrom(f); err != nil {
 		return nil, err
 	}
-	d.original = content.Bytes()
-	d.mark, d.utf16 = marked(d.original)
-	d.before = d.original[len(d.mark):]
+	d.mark, d.utf16 = marked(content.Bytes())
+	d.text = content.Bytes()[len(d.mark):]
 	if d.utf16 != nil {
-		d.before, _ = d.utf16.NewDecoder().Bytes(d.before)
-		if !bytes.Equal(d.encode(d.before), d.original) {
+		d.text, _ = d.utf16.NewDecoder().Bytes(d.text)
+		if !bytes.Equal(d.encode(d.text), content.Bytes()) {
 			return nil, errors.New("it is marked as UTF-16 but holds other bytes too, which would be lost")
 		}
 	}
-	d.after = d.before
 	return d, nil
 }
 
@@ -169,8 +161,8 @@ func (d *draft) encode(text []byte) []byte {
 	return append([]byte(d.mark), text...)
 }
 
-func (d *draft) write(data []byte) error {
-	if err := write(d.path, data, 0o666); err != nil {
+func (d *draft) write(text []byte) error {
+	if err := write(d.path, d.encode(text), 0o666); err != nil {
 		return fmt.Errorf("cannot write %s: %w", d.name, cause(err))
 	}
 	return nil
@@ -180,15 +172,15 @@ func (d *draft) write(data []byte) error {
 func commit(drafts []*draft) ([]Change, error) {
 	changes := []Change{}
 	for i, d := range drafts {
-		if d.info == nil || !bytes.Equal(d.before, d.after) {
-			if err := d.write(d.encode(d.after)); err != nil {
+		if d.info == nil || d.differs() {
+			if err := d.write(d.text); err != nil {
 				for _, written := range drafts[:i] {
-					err = errors.Join(err, written.write(written.original))
+					err = errors.Join(err, written.write(written.original()))
 				}
 				return nil, err
 			}
 		}
-		changes = append(changes, Change{Path: d.name, Created: d.info == nil, Diff: Diff(d.before, d.after, maxChangeDiff)})
+		changes = append(changes, Change{Path: d.name, Created: d.info == nil, Diff: d.diff(maxChangeDiff)})
 	}
 	return changes, nil
 }

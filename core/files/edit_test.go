@@ -82,9 +82,9 @@ func TestEditInCRLFEqualsEditInLF(t *testing.T) {
 		before := text.Draw(t, "head") + edit.Old + text.Draw(t, "tail") + "\n"
 		want := strings.ReplaceAll(before, edit.Old, edit.New)
 		for _, ending := range []string{"\n", "\r\n"} {
-			got, err := apply(nil, []byte(strings.ReplaceAll(before, "\n", ending)), edit)
-			if err != nil || string(got) != strings.ReplaceAll(want, "\n", ending) {
-				t.Fatalf("got %q, %v", got, err)
+			got := revision{text: []byte(strings.ReplaceAll(before, "\n", ending))}
+			if err := got.apply(edit); err != nil || string(got.text) != strings.ReplaceAll(want, "\n", ending) {
+				t.Fatalf("got %q, %v", got.text, err)
 			}
 		}
 	})

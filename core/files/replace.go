@@ -21,11 +21,11 @@ var lookAlikes = []string{"'‘’", `"“”`, "-‐‑–—", " \u00a0"}
 
 var crlf = []byte("\r\n")
 
-// apply returns text with the edit made. A line ending in the edit stands for
-// either kind. The result is written over spare, if it fits there.
-func apply(spare, text []byte, edit Edit) ([]byte, error) {
+// apply makes an edit, in which a line ending stands for either kind.
+func (r *revision) apply(edit Edit) error {
+	text := r.text
 	if edit.Old == "" {
-		return nil, errors.New("old_string is empty: give the text to replace")
+		return errors.New("old_string is empty: give the text to replace")
 	}
 	from, to := withLF(edit.Old), withLF(edit.New)
 	spans := find(text, from)
@@ -34,13 +34,14 @@ func apply(spare, text []byte, edit Edit) ([]byte, error) {
 	}
 	switch {
 	case len(spans) == 0:
-		return nil, fmt.Errorf("old_string was not found%s", nearMiss(text, from))
+		return fmt.Errorf("old_string was not found%s", nearMiss(text, from))
 	case len(spans) > 1 && !edit.All:
-		return nil, fmt.Errorf("old_string occurs %d times (lines %s): include more of the text around it, or set replace_all",
+		return fmt.Errorf("old_string occurs %d times (lines %s): include more of the text around it, or set replace_all",
 			len(spans), lineNumbers(text, spans))
 	}
-	out := slices.Grow(spare[:0], len(text)+len(to))
-	done, lineEnd, ending := 0, -1, ""
+	start := spans[0][0]
+	out := make([]byte, 0, spans[len(spans)-1][1]-start+len(to))
+	done, lineEnd, ending := start, -1, ""
 	for _, span := range spans {
 		if span[0] < done {
 			continue
@@ -50,14 +51,15 @@ func apply(spare, text []byte, edit Edit) ([]byte, error) {
 		}
 		replacement, err := restyle(string(text[span[0]:span[1]]), from, to, ending)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		out = append(append(out, text[done:span[0]]...), replacement...)
-		if done = span[1]; len(out) > 2*maxEditBytes {
-			return nil, fmt.Errorf("the file would grow beyond %d MiB", 2*maxEditBytes>>20)
+		if done = span[1]; start+len(out)+len(text)-done > maxEditBytes && len(out) > done-start {
+			return fmt.Errorf("the file would grow beyond %d MiB", maxEditBytes>>20)
 		}
 	}
-	return append(out, text[done:]...), nil
+	r.replace(start, done, out)
+	return nil
 }
 
 // rewrite returns text in the line endings of old, the content that it replaces.

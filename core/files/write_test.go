@@ -121,7 +121,8 @@ func TestAFailedWritePutsBackTheFilesBeforeIt(t *testing.T) {
 		must(t, Write(root.Abs(name), []byte("\uFEFFold\r\n"), 0o700))
 		d, err := root.openDraft(t.Context(), name)
 		must(t, err)
-		d.after, drafts = []byte("new"), append(drafts, d)
+		must(t, d.apply(Edit{Old: "old", New: "newer"}))
+		drafts = append(drafts, d)
 	}
 	must(t, os.Remove(root.Abs("second")))
 	must(t, os.Mkdir(root.Abs("second"), 0o700))
