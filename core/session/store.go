@@ -1,14 +1,17 @@
 package session
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 )
@@ -108,19 +111,19 @@ func (s Store) open(id string) (*Log, error) {
 		return nil, err
 	}
 	l := &Log{file: f}
-	data, err := os.ReadFile(f.path)
-	if err == nil && len(data) == 0 && converted != nil {
-		data = content(converted.Header, converted.entries)
-		err = f.replace(data)
+	info, err := f.out.Stat()
+	if err == nil && info.Size() == 0 && converted != nil {
+		err = f.replace(content(converted.Header, converted.entries))
 	}
+	var whole bool
 	if err == nil {
-		err = l.read(data)
+		whole, err = l.read(f.path)
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.close())
 	}
 	l.ID = id
-	if !bytes.HasSuffix(data, []byte("\n")) {
+	if !whole {
 		f.opening = []byte("\n")
 	}
 	return l, nil
@@ -130,11 +133,8 @@ func (s Store) open(id string) (*Log, error) {
 func (s Store) Read(id string) (l *Log, err error) {
 	log, original, err := s.find(id)
 	if log != "" {
-		var data []byte
-		if data, err = os.ReadFile(log); err == nil {
-			l = &Log{}
-			err = l.read(data)
-		}
+		l = &Log{}
+		_, err = l.read(log)
 	} else if err == nil {
 		l, err = readOriginal(id, original)
 	}
@@ -173,18 +173,54 @@ func (s Store) delete(id string, first func(root string) error) error {
 	return errors.Join(err, f.close())
 }
 
-// read decodes the lines on every core, since that is most of the time that a resume takes.
-func (l *Log) read(data []byte) error {
-	lines, first := bytes.Split(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n")), 0
-	if json.Unmarshal(lines[0], &l.Header) == nil && l.Type == "session" {
-		first = 1
+// read takes a file some lines at a time, so that it is never in memory beside its entries.
+// It reports whether the last line is whole.
+func (l *Log) read(path string) (whole bool, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return false, err
 	}
-	if l.Version > Version {
-		return fmt.Errorf("it has format %d, which takes a newer glrs", l.Version)
+	defer f.Close()
+	in, number := bufio.NewScanner(f), 1
+	in.Buffer(make([]byte, 1<<20), math.MaxInt)
+	in.Split(func(data []byte, atEnd bool) (int, []byte, error) {
+		end := bytes.LastIndexByte(data, '\n') + 1
+		if atEnd {
+			end = len(data)
+		}
+		if end == 0 {
+			return 0, nil, nil
+		}
+		return end, data[:end], nil
+	})
+	for in.Scan() {
+		lines := slices.Collect(bytes.Lines(in.Bytes()))
+		whole = bytes.HasSuffix(in.Bytes(), []byte("\n"))
+		if number == 1 {
+			if lines[0] = bytes.TrimPrefix(lines[0], []byte("\ufeff")); json.Unmarshal(lines[0], &l.Header) == nil && l.Type == "session" {
+				lines[0] = nil
+			}
+			if l.Version > Version {
+				return false, fmt.Errorf("it has format %d, which takes a newer glrs", l.Version)
+			}
+		}
+		for i, e := range decodeAll(lines) {
+			if e != nil {
+				l.add(e)
+			} else if len(bytes.TrimSpace(lines[i])) > 0 {
+				l.Damaged = append(l.Damaged, number+i)
+			}
+		}
+		number += len(lines)
 	}
+	return whole, in.Err()
+}
+
+// decodeAll works on every core, since decoding is most of the time that a resume takes.
+func decodeAll(lines [][]byte) []*Entry {
 	entries, share := make([]*Entry, len(lines)), len(lines)/runtime.GOMAXPROCS(0)+1
 	var decoding sync.WaitGroup
-	for from := first; from < len(lines); from += share {
+	for from := 0; from < len(lines); from += share {
 		decoding.Go(func() {
 			for i := from; i < min(from+share, len(lines)); i++ {
 				entries[i] = decode(lines[i])
@@ -192,12 +228,5 @@ func (l *Log) read(data []byte) error {
 		})
 	}
 	decoding.Wait()
-	for i := first; i < len(lines); i++ {
-		if entries[i] != nil {
-			l.add(entries[i])
-		} else if len(bytes.TrimSpace(lines[i])) > 0 {
-			l.Damaged = append(l.Damaged, i+1)
-		}
-	}
-	return nil
+	return entries
 }
