@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/dop251/goja"
+	"github.com/tidwall/gjson"
 )
 
 // Value gives v as plain JavaScript data, as encoding/json would write it. A goja.Value passes
@@ -22,7 +23,7 @@ func (r *Runtime) Value(v any) goja.Value {
 	case string, bool, int, int32, int64, uint32, float64:
 		return r.vm.ToValue(v)
 	case map[string]any:
-		// Every event is one of these, and goja's JSON.parse is slow.
+		// Every event is one of these, and so is spared the way through JSON.
 		if v == nil {
 			return goja.Null()
 		}
@@ -44,17 +45,46 @@ func (r *Runtime) Value(v any) goja.Value {
 		if len(v) == 0 {
 			return goja.Null()
 		}
-		value, err := r.intrinsics.parse(nil, r.vm.ToValue(string(v)))
-		if err != nil {
-			r.Throw(err)
-		}
-		return value
+		return r.parse(string(v))
 	}
 	data, err := json.Marshal(v)
 	if err != nil {
 		r.Throw(err)
 	}
-	return r.Value(json.RawMessage(data))
+	return r.build(gjson.Parse(string(data)), 0)
+}
+
+// parse is JSON.parse.
+func (r *Runtime) parse(text string) goja.Value {
+	value, err := r.intrinsics.parse(nil, r.vm.ToValue(text))
+	if err != nil {
+		r.Throw(err)
+	}
+	return value
+}
+
+// maxBuildDepth is where build leaves the rest to parse, since gjson reads a value again at each level.
+const maxBuildDepth = 16
+
+// build is parse for JSON that is known to be valid, and several times as fast.
+func (r *Runtime) build(v gjson.Result, depth int) goja.Value {
+	switch {
+	case v.Type != gjson.JSON:
+		return r.Value(v.Value())
+	case depth == maxBuildDepth:
+		return r.parse(v.Raw)
+	case v.IsArray():
+		var items []any
+		for _, item := range v.ForEach {
+			items = append(items, r.build(item, depth+1))
+		}
+		return r.vm.NewArray(items...)
+	}
+	object := r.vm.NewObject()
+	for key, field := range v.ForEach {
+		check(object.DefineDataProperty(key.Str, r.build(field, depth+1), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+	}
+	return object
 }
 
 // JSON is JSON.stringify. It gives nil for undefined. Loop only.
