@@ -1,8 +1,10 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -42,6 +44,17 @@ func (r Root) Tree(ctx context.Context, exclude []string, limit int) (paths, pas
 		paths[i] = w.place + path
 	}
 	return paths, w.survey.passed, err
+}
+
+// ReadResolved adds a file's content to a buffer. Its path is one that [Root.Tree] or [Resolve] gave.
+func ReadResolved(into *bytes.Buffer, path string) error {
+	f, err := openPlain(path, os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = into.ReadFrom(f)
+	return err
 }
 
 func (s *survey) pass(path string) {

@@ -29,6 +29,8 @@ type mirror struct {
 
 	pack   *os.File
 	byPath map[string]*copied
+	// saved gives the outcome of writing the index, which no command need wait for.
+	saved chan error
 }
 
 // A copied is a path, its state and where its content is in the pack.
@@ -44,8 +46,10 @@ func (s Store) Prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return m.pack.Close()
+	return m.close()
 }
+
+func (m *mirror) close() error { return errors.Join(<-m.saved, m.pack.Close()) }
 
 func (s Store) mirror(ctx context.Context) (*mirror, error) {
 	dir := filepath.Join(s.Dir, "project-"+hash([]byte(s.Root)))
@@ -56,32 +60,44 @@ func (s Store) mirror(ctx context.Context) (*mirror, error) {
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, err
 	}
-	defer lock.Close()
+	m, differs, err := s.copyInto(ctx, dir)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	m.saved = make(chan error, 1)
+	go func() {
+		defer close(m.saved)
+		var err error
+		if differs {
+			err = m.save(dir)
+		}
+		for _, name := range []string{"index", "lock", m.Pack} {
+			_ = os.Chtimes(filepath.Join(dir, name), m.Taken, m.Taken) // pruning goes by last use
+		}
+		m.saved <- errors.Join(err, lock.Close())
+	}()
+	m.index()
+	return m, nil
+}
 
+// copyInto makes a mirror from the one in dir, and reports whether it had to read any file.
+func (s Store) copyInto(ctx context.Context, dir string) (m *mirror, differs bool, err error) {
 	last := make(chan *mirror, 1)
 	go func() { last <- lastMirror(dir) }()
-	m := &mirror{Taken: time.Now()}
-	err := m.survey(ctx, s)
+	m = &mirror{Taken: time.Now()}
+	err = m.survey(ctx, s)
 	old := <-last
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	m.Pack = old.Pack
 	if m.pack, err = os.OpenFile(filepath.Join(dir, m.Pack), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	differs, err := m.fill(ctx, old)
-	if err == nil && differs {
-		err = m.save(dir)
+	if differs, err = m.fill(ctx, old); err != nil {
+		return nil, false, errors.Join(err, m.pack.Close())
 	}
-	if err != nil {
-		return nil, errors.Join(err, m.pack.Close())
-	}
-	for _, name := range []string{"index", "lock", m.Pack} {
-		_ = os.Chtimes(filepath.Join(dir, name), m.Taken, m.Taken) // pruning goes by last use
-	}
-	m.index()
-	return m, nil
+	return m, differs, nil
 }
 
 // lastMirror reads the mirror in dir. One that is damaged, or mostly old
@@ -167,10 +183,12 @@ func (m *mirror) fill(ctx context.Context, old *mirror) (differs bool, err error
 		return false, err
 	}
 	var mu sync.Mutex
+	buffers := sync.Pool{New: func() any { return new(bytes.Buffer) }}
 	out, end := bufio.NewWriterSize(m.pack, 256<<10), start
 	err = each(ctx, len(due), func(i int) error {
-		c := due[i]
-		content := c.State.read(c.Path)
+		c, buffer := due[i], buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(buffer)
+		content := c.State.readInto(buffer, c.Path)
 		if known := old.byPath[c.Path]; known != nil && known.State.Hash == c.State.Hash {
 			c.Offset, c.Length = known.Offset, known.Length
 			return nil

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"glrs/core/files"
 )
 
 type kind uint8
@@ -86,24 +89,29 @@ func look(path string) state {
 func (s state) hasContent() bool { return s.Lost == "" && (s.Kind == file || s.Kind == link) }
 
 // read completes a state that look gave, and returns the content.
-func (s *state) read(path string) (content []byte) {
+func (s *state) read(path string) []byte { return s.readInto(new(bytes.Buffer), path) }
+
+// readInto is read with a buffer, which holds the content until its next use.
+func (s *state) readInto(buffer *bytes.Buffer, path string) []byte {
 	if !s.hasContent() {
 		return nil
 	}
+	buffer.Reset()
 	var err error
 	if s.Kind == link {
 		var target string
 		target, err = os.Readlink(path)
-		content = []byte(target)
+		buffer.WriteString(target)
 	} else {
-		content, err = os.ReadFile(path)
+		buffer.Grow(int(s.Stamp.Size) + bytes.MinRead)
+		err = files.ReadResolved(buffer, path)
 	}
 	if err != nil {
 		s.Lost = unreadable
 		return nil
 	}
-	s.Hash = hash(content)
-	return content
+	s.Hash = hash(buffer.Bytes())
+	return buffer.Bytes()
 }
 
 func hash(content []byte) string {
