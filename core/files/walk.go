@@ -49,6 +49,16 @@ func (r Root) List(ctx context.Context, scope Scope) ([]string, error) {
 	return w.list(ctx)
 }
 
+// Top is the start of [Root.List] at a glance: the entries of the folder itself, with a slash after each folder.
+func (r Root) Top(ctx context.Context, scope Scope) ([]string, error) {
+	w, err := r.newWalk(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	w.shallow = true
+	return w.list(ctx)
+}
+
 var errExcluded = errors.New("it is excluded from searches")
 
 // A walk is one pass over a scope.
@@ -59,6 +69,8 @@ type walk struct {
 	place string
 	// skipLinks leaves symbolic links out.
 	skipLinks bool
+	// shallow lists folders in place of entering them.
+	shallow bool
 	// survey, if set, has folders listed too.
 	survey *survey
 
@@ -190,6 +202,10 @@ func (w *walk) visit(ctx context.Context, dir string, rules *ignores, nodes *[]n
 	for _, entry := range entries {
 		path := dir + entry.Name()
 		if !w.keeps(path, entry, rules) {
+			continue
+		}
+		if entry.IsDir() && w.shallow {
+			*nodes = append(*nodes, node{path: entry.Name() + "/"})
 			continue
 		}
 		if !entry.IsDir() || w.survey != nil {

@@ -10,6 +10,7 @@ import (
 	"glrs/cmd/glrs/internal/tui/composer"
 	"glrs/cmd/glrs/internal/tui/menu"
 	"glrs/cmd/glrs/internal/tui/theme"
+	"glrs/core/files"
 )
 
 // The labels of the two menus that have a query of their own.
@@ -75,7 +76,11 @@ func (m *model) complete() tea.Cmd {
 	answer := func(items []menu.Item) change {
 		return func(m *model) tea.Cmd {
 			if c := &m.completion; c.sigil == sigil && c.query == query {
-				c.list.Set(items)
+				if c.stale {
+					c.list.Set(items)
+				} else {
+					c.list.Refill(items)
+				}
 				c.stale = false
 			}
 			return nil
@@ -89,16 +94,22 @@ func (m *model) complete() tea.Cmd {
 	case historyPrompt:
 		c.list.Set(menu.Filter(m.earlier(), query, false))
 	case "@":
+		var glance tea.Cmd
+		root := m.host.Places.Root
 		if c.stale = true; c.paths == nil {
 			c.paths = &projectPaths{}
+			if query == "" {
+				// The top of a large project shows while the rest is walked.
+				glance = func() tea.Msg { return answer(listPaths(m.ctx, files.Root(root).Top)) }
+			}
 		}
-		search := c.paths.search(m.ctx, m.host.Places.Root, strings.TrimPrefix(query, `"`))
-		return func() tea.Msg {
+		search := c.paths.search(m.ctx, root, strings.TrimPrefix(query, `"`))
+		return tea.Sequence(glance, func() tea.Msg {
 			if found, latest := search(); latest {
 				return answer(found)
 			}
 			return nil
-		}
+		})
 	default:
 		c.stale = true
 		return func() tea.Msg {

@@ -26,7 +26,7 @@ func (p *projectPaths) search(ctx context.Context, root, query string) func() (f
 		p.searching.Lock()
 		defer p.searching.Unlock()
 		if p.all == nil {
-			p.all = listPaths(ctx, root)
+			p.all = listPaths(ctx, files.Root(root).List)
 		}
 		if p.asked.Load() != number {
 			return nil, false
@@ -35,9 +35,9 @@ func (p *projectPaths) search(ctx context.Context, root, query string) func() (f
 	}
 }
 
-// listPaths gives shallow paths first.
-func listPaths(ctx context.Context, root string) []menu.Item {
-	found, _ := files.Root(root).List(ctx, files.Scope{Dotfiles: true}) // what cannot be listed is not offered
+// listPaths gives what list finds, with its folders, and shallow paths first.
+func listPaths(ctx context.Context, list func(context.Context, files.Scope) ([]string, error)) []menu.Item {
+	found, _ := list(ctx, files.Scope{Dotfiles: true}) // what cannot be listed is not offered
 	var byDepth [8][]string
 	folders := map[string]bool{"": true}
 	for _, name := range found {

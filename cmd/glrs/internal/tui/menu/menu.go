@@ -33,6 +33,12 @@ type List struct {
 // Set replaces the items, and highlights the first.
 func (l *List) Set(items []Item) { *l = List{items: items} }
 
+// Refill replaces the items, and leaves the highlight on an item that stays.
+func (l *List) Refill(items []Item) {
+	was, _ := l.Selected()
+	l.items, l.at = items, max(0, slices.Index(items, was))
+}
+
 // Len counts the items.
 func (l *List) Len() int { return len(l.items) }
 
