@@ -284,7 +284,7 @@ func TestAGUIRefusesBadRequests(t *testing.T) {
 		{"403", sound, "Origin", "http://localhost:5174"},
 		{"403", sound, "Origin", "null"},
 		{"403", sound, "Host", "localhost.example"},
-		{"413", `"` + strings.Repeat("x", 16<<20)},
+		{"413", `"` + strings.Repeat("x", 64<<20)},
 		{"not the input of a run", `{`},
 		{"messages cannot be a JSON string", `{"messages": "Hi"}`},
 		{"cannot be null", `{"messages": [null]}`},

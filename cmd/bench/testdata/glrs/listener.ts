@@ -5,6 +5,6 @@ export default (g: Glrs): void => {
   let count = 0;
   g.on("message", () => void count++);
   g.on("turn_end", () => {
-    if (count > 0) process.stdout.write(`heard ${count}\n`);
+    if (count > 0) g.print(`heard ${count}`);
   });
 };

@@ -28,7 +28,8 @@ import (
 )
 
 const (
-	maxBody = 16 << 20
+	// maxBody has to hold a whole history, with its images.
+	maxBody = 64 << 20
 	// patience is how long a client may take to send its request, or to take an event.
 	patience = 30 * time.Second
 )

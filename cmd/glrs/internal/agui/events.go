@@ -139,11 +139,12 @@ func (t *turn) announce(c *call) {
 		return
 	}
 	c.announced = true
-	at := -1
-	if t.parent != "" {
-		at = slices.IndexFunc(t.view, func(m *message) bool { return m.ID == t.parent })
+	// The parent is near the end of a view that may be long.
+	at := len(t.view) - 1
+	for t.parent != "" && at >= 0 && t.view[at].ID != t.parent {
+		at--
 	}
-	if at < 0 {
+	if t.parent == "" || at < 0 {
 		at, t.parent = len(t.view), newID()
 		t.view = append(t.view, &message{ID: t.parent, Role: "assistant"})
 	}
