@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"glrs/core/model/scripted"
@@ -34,6 +35,8 @@ type service struct {
 func (t *trial) serve(ctx context.Context, args ...string) (*service, error) {
 	line := t.commandLine(args)
 	s := &service{Cmd: t.command(ctx, line[0], line[1:]...), started: time.Now()}
+	// As on the other surfaces, since Linux shares the processor out by session.
+	s.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var failures [2]error
 	s.in, failures[0] = s.StdinPipe()
 	s.out, failures[1] = s.StdoutPipe()
