@@ -76,9 +76,11 @@ type Answer struct{ Value string }
 
 func askUser(c call) any {
 	given := c.arg(0, "question").object()
-	var q Question
-	given.decode(&q)
-	q.Title = strings.ReplaceAll(text.Reveal(given.field("title").str()), "\n", " ")
+	q := Question{
+		Title:   strings.ReplaceAll(text.Reveal(given.field("title").str()), "\n", " "),
+		Initial: given.field("initial").strOr(""), CallID: given.field("callId").strOr(""),
+	}
+	given.field("secret").decodeIfGiven(&q.Secret)
 	if body := given.field("body"); !body.missing() {
 		q.Body = body.revealed()
 	}
@@ -87,7 +89,9 @@ func askUser(c call) any {
 		if item.isString() {
 			choice.Value = item.str()
 		} else {
-			item.decode(&choice)
+			// There may be thousands, and the way through JSON is slow.
+			field := func(name string) string { return item.object().field(name).strOr("") }
+			choice = Choice{field("value"), field("label"), field("description"), field("key"), Effect(field("effect"))}
 		}
 		choice.Label, choice.Description = oneLine(cmp.Or(choice.Label, choice.Value)), oneLine(choice.Description)
 		q.Choices = append(q.Choices, choice)

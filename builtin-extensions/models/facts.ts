@@ -1,6 +1,6 @@
 import type { ModelInfo } from "glrs";
 
-const rounded = (n: number, places: number): number => Number(n.toFixed(places));
+const rounded = (n: number, places: number): number => Math.round(n * 10 ** places) / 10 ** places;
 
 export const tokens = (n: number | undefined): string => {
   if (!n) return "";
@@ -17,8 +17,11 @@ export const needs = (m: ModelInfo): string =>
 
 const hindrance = (m: ModelInfo): number => (m.missing.length > 0 ? 2 : m.tools === false ? 1 : 0);
 
-export const usableFirst = (models: readonly ModelInfo[]): ModelInfo[] =>
-  [0, 1, 2].flatMap((level) => models.filter((m) => hindrance(m) === level));
+export const usableFirst = (models: readonly ModelInfo[]): ModelInfo[] => {
+  const levels: ModelInfo[][] = [[], [], []];
+  for (const m of models) levels[hindrance(m)].push(m);
+  return levels.flat();
+};
 
 /** The models whose labels hold every word. */
 export const matching = (models: readonly ModelInfo[], words: readonly string[]): ModelInfo[] => {

@@ -101,9 +101,11 @@ func (c *Client) List(provider string) (known []Info) {
 	} else if c.catalogue != nil {
 		ids = append(ids, c.catalogue.Models(row.id)...)
 	}
-	seen := map[string]bool{}
+	// The saved key is read once, not for each model.
+	keyed, seen := c.trying(cmp.Or(c.trialKey, c.keys.get(row.id))), map[string]bool{}
+	keyed.keys = ""
 	for _, id := range ids {
-		if info, err := c.Info(provider + "/" + id); err == nil && !seen[id] {
+		if info, err := keyed.Info(provider + "/" + id); err == nil && !seen[id] {
 			known, seen[id] = append(known, info), true
 		}
 	}
