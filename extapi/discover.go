@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,10 +113,19 @@ func discover(places config.Places, c *config.Config) (found []source, problems 
 	for _, one := range found {
 		known = append(known, one.name)
 	}
+	check := func(key, name string) {
+		if !slices.Contains(known, meant(name)[0]) {
+			problems = append(problems, fmt.Errorf("extensions.%s: there is no extension %q%s", key, name, text.Suggest(name, known)))
+		}
+	}
 	for _, name := range c.Extensions.Disable {
 		off = append(off, meant(name)...)
-		if !slices.Contains(known, meant(name)[0]) {
-			problems = append(problems, fmt.Errorf("extensions.disable: there is no extension %q%s", name, text.Suggest(name, known)))
+		check("disable", name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Extensions.Settings)) {
+		// The user's config may hold the settings of an extension that only some projects have.
+		if text.Suggest(name, known) != "" {
+			check("settings", name)
 		}
 	}
 	return slices.DeleteFunc(found, func(s source) bool { return slices.Contains(off, s.name) }), problems

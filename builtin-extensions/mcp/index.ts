@@ -40,9 +40,15 @@ const SCHEMA = {
       httpUrl: text("Another name for url."),
       headers: pairs("Sent to that host alone."),
       oauth: {
-        description:
-          "clientId, clientSecret, scopes and callbackPort of a client that you registered.",
+        description: "A client that you registered.",
         type: ["object", "boolean"],
+        additionalProperties: {},
+        properties: {
+          clientId: text("Its id."),
+          clientSecret: text("Its secret."),
+          scopes: texts("What it asks for."),
+          callbackPort: { description: "The port of its redirect URL.", type: "integer" },
+        },
       },
       disabled: { description: "Leaves the server out.", type: "boolean" },
       enabled: { description: "False leaves the server out.", type: "boolean" },

@@ -135,7 +135,7 @@ func (l *Layer) Check(key string, s *schema.Schema) error {
 	if part == nil {
 		return nil
 	}
-	if err := l.settleKeys(part, s); err != nil {
+	if err := l.settleKeys(*part, s); err != nil {
 		return err
 	}
 	standard := l.tree.Clone()
@@ -163,59 +163,6 @@ func (l *Layer) Check(key string, s *schema.Schema) error {
 		problem.Message += fmt.Sprintf(" (it is %s)", text.Clip(string(literal), 60))
 	}
 	return l.errorAt(part.StartOffset, problem)
-}
-
-// settleKeys spells the keys under v as s does, and refuses one that stands twice.
-func (l *Layer) settleKeys(v *hujson.Value, s *schema.Schema) error {
-	object, ok := v.Value.(*hujson.Object)
-	if !ok || s == nil {
-		return nil
-	}
-	known, seen := s.Keys(), map[string]bool{}
-	for i := range object.Members {
-		member := &object.Members[i]
-		name := nameOf(*member)
-		if at := slices.IndexFunc(known, func(key string) bool { return strings.EqualFold(key, name) }); at >= 0 {
-			name = known[at]
-			member.Name.Value = hujson.String(name)
-		}
-		if seen[name] {
-			return l.errorAt(member.Name.StartOffset, fmt.Errorf("%q stands twice; keep one", name))
-		}
-		seen[name] = true
-		if err := l.settleKeys(&member.Value, s.Of(name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Misspelt warns of each key that nothing reads and that is close to one that
-// is read. owned maps the top-level keys of extensions to their schemas.
-func (l *Layer) Misspelt(owned map[string]*schema.Schema) (warnings []error) {
-	var walk func(v hujson.Value, s *schema.Schema, more map[string]*schema.Schema)
-	walk = func(v hujson.Value, s *schema.Schema, more map[string]*schema.Schema) {
-		object, ok := v.Value.(*hujson.Object)
-		if !ok || s == nil {
-			return
-		}
-		known := s.Keys()
-		for key := range more {
-			known = append(known, key)
-		}
-		for _, member := range object.Members {
-			name := nameOf(member)
-			if inner, owned := more[name]; owned {
-				walk(member.Value, inner, nil)
-			} else if inner := s.Of(name); inner != nil {
-				walk(member.Value, inner, nil)
-			} else if near := text.Suggest(name, known); near != "" {
-				warnings = append(warnings, l.errorAt(member.Name.StartOffset, fmt.Errorf("unknown key %q%s", name, near)))
-			}
-		}
-	}
-	walk(l.tree, builtinSchema(), owned)
-	return warnings
 }
 
 func (l *Layer) errorAt(offset int, err error) error {

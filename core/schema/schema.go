@@ -67,7 +67,7 @@ func (s *Schema) miscased(pointer string, value any) *Problem {
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			if problem := s.items().miscased(fmt.Sprint(pointer, "/", i), item); problem != nil {
+			if problem := s.Items().miscased(fmt.Sprint(pointer, "/", i), item); problem != nil {
 				return problem
 			}
 		}
@@ -86,8 +86,8 @@ func (s *Schema) miscased(pointer string, value any) *Problem {
 	return nil
 }
 
-// items returns the schema of an array's elements, or nil if they may be anything.
-func (s *Schema) items() *Schema {
+// Items returns the schema of an array's elements, or nil if they may be anything.
+func (s *Schema) Items() *Schema {
 	older, _ := s.resolved().Items.(*jsonschema.Schema)
 	if items := cmp.Or(s.resolved().Items2020, older); items != nil {
 		return &Schema{compiled: items}
@@ -107,6 +107,11 @@ func (s *Schema) Of(key string) *Schema {
 		return &Schema{compiled: other}
 	}
 	return nil
+}
+
+// Closed reports whether an object may have no properties but its [Schema.Keys].
+func (s *Schema) Closed() bool {
+	return s.resolved().AdditionalProperties == false && len(s.resolved().PatternProperties) == 0
 }
 
 func (s *Schema) resolved() *jsonschema.Schema {
