@@ -3,6 +3,7 @@ package extapi
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -21,8 +22,16 @@ func fileMembers() group {
 			return c.onFiles(options, func(ctx context.Context) (any, error) { return c.root().Read(ctx, path, want) })
 		}),
 		"markdown": method(func(c call) any {
-			path := c.arg(0, "path").str()
-			return c.cancellable(c.arg(1, "options"), func(ctx context.Context) (any, error) { return c.root().Markdown(ctx, path) })
+			path, options := c.arg(0, "path").str(), c.arg(1, "options")
+			var keys []string
+			options.field("keys").decodeIfGiven(&keys)
+			return c.cancellable(options, func(ctx context.Context) (any, error) {
+				doc, err := c.root().Markdown(ctx, path)
+				for _, slip := range doc.Expect(keys) {
+					c.host.warn(fmt.Errorf("%s: %w", path, slip))
+				}
+				return doc, err
+			})
 		}),
 		"write": method(func(c call) any {
 			path, text := c.arg(0, "path").str(), c.arg(1, "text").str()

@@ -661,8 +661,11 @@ export type ShellOutput = {
 export type Files = {
   /** Reads some lines of a text file of any size, or an image. */
   read: (path: string, options?: ReadOptions) => Promise<Excerpt>;
-  /** Reads a `.md` file of up to 1 MiB. A link to any other kind of file is refused. */
-  markdown: (path: string, options?: Cancellable) => Promise<MarkdownFile>;
+  /**
+   * Reads a `.md` file of up to 1 MiB. A link to any other kind of file is refused. `keys`, in
+   * lower case, are found with or without their hyphens, and the user is warned of a slip for one.
+   */
+  markdown: (path: string, options?: Cancellable & { keys?: string[] }) => Promise<MarkdownFile>;
   /** Writes atomically and makes parent folders. Keeps links, mode, BOM and line endings. */
   write: (path: string, text: string, options?: Reach) => Promise<FileChange>;
   /** Applies all the edits or none, and gives one change for each file. */
@@ -700,10 +703,14 @@ export type ReadOptions = Reach & {
   maxLineBytes?: number;
   /** By default 1 MiB. */
   maxBytes?: number;
+  /** Lets the path be a pipe, such as `<(git diff)`, and waits for its writer. */
+  pipes?: boolean;
 };
 
 export type Excerpt = {
   lines: string[];
+  /** "\r" for a file whose lines end in that alone. */
+  ending: "\n" | "\r";
   /** The lines that were cut short, and the column at which each goes on. */
   cuts: { line: number; column: number; length: number }[];
   /** Whether lines follow, and how many the file has: 0 if it is too large to count. */

@@ -168,12 +168,14 @@ export class Rater {
       // What cannot be read as text, such as a binary or a folder, is rated by its name.
       const excerpt = await this.g.files.read(path, part).catch(() => undefined);
       if (!excerpt?.lines.length) continue;
+      // A shell ends no line at a CR, so a # after one opens no comment.
+      const script = excerpt.lines.join(excerpt.ending);
       const cut = excerpt.more || excerpt.cuts.length > 0 ? ["[the rest is not shown]"] : [];
       shown.push(
         tag(
           this.g,
           "script",
-          [`${path.replace(`${this.g.root}/`, "")}:`, ...excerpt.lines, ...cut].join("\n"),
+          [`${path.replace(`${this.g.root}/`, "")}:`, script, ...cut].join("\n"),
         ),
       );
     }

@@ -23,7 +23,7 @@ export const paragraphs = (...parts: string[]): string => parts.filter(Boolean).
 /** Reads a file that the user named, from where they stand. */
 export async function load(g: Glrs, path: string): Promise<{ text: string; image?: Image }> {
   const { lines, cuts, more, image } = await g.files
-    .read(resolve(g.places.cwd, path), { maxBytes: MAX_BYTES, maxLineBytes: MAX_BYTES })
+    .read(resolve(g.places.cwd, path), { maxBytes: MAX_BYTES, pipes: true })
     .catch((error: Error) => {
       throw new UsageError(error.message);
     });

@@ -6,7 +6,8 @@ export function permissions(skill: SkillSummary, tool: string): string[] {
   // Skills are shared with other agents, which write web_fetch as WebFetch.
   const plain = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
   return skill.allowedTools.flatMap((entry) => {
-    const [, name, pattern = ""] = entry.match(/^([^(]*)(?:\((.*)\))?/s) ?? [];
+    // A bracket that is left open still narrows.
+    const [, name, pattern = ""] = entry.match(/^([^(]*)(?:\((.*?)\)?$)?/s) ?? [];
     return fits(plain(name), plain(tool)) ? [pattern.trim().replace(/^\*$/, "")] : [];
   });
 }

@@ -20,7 +20,7 @@ export async function addMarkdownCommands(g: Glrs, folders: string[]): Promise<v
 }
 
 async function addCommand(g: Glrs, name: string, path: string): Promise<void> {
-  const { data, body } = await g.files.markdown(path);
+  const { data, body } = await g.files.markdown(path, { keys: ["description"] });
   g.command(name, {
     description: textOf(data.description) || g.clip(body.split("\n", 1)[0], 80),
     origin: path,

@@ -6,6 +6,16 @@ const MAX_DEPTH = 4;
 const MAX_FOLDERS = 2000;
 const SKIPPED = ["node_modules", ".git", "scripts", "references", "assets"];
 const LIMITS = { name: 64, description: 1024, compatibility: 500 };
+const KEYS = [
+  "name",
+  "description",
+  "allowed-tools",
+  "disable-model-invocation",
+  "trigger",
+  "license",
+  "compatibility",
+  "metadata",
+];
 
 /** Of several skills with one name, the first is kept. */
 export async function findSkills(g: Glrs): Promise<SkillSpec[]> {
@@ -32,8 +42,8 @@ export function commandFolders(g: Glrs): string[] {
 function skillFiles(g: Glrs, top: string, seen: Set<string>): string[] {
   const files: string[] = [];
   const queue = [{ folder: top, depth: 0 }];
-  for (const { folder, depth } of queue) {
-    if (queue.length > MAX_FOLDERS) {
+  for (const [searched, { folder, depth }] of queue.entries()) {
+    if (searched > MAX_FOLDERS) {
       g.warn(`[skill] ${top} has over ${MAX_FOLDERS} folders, and was not searched to its end`);
       break;
     }
@@ -58,9 +68,8 @@ function skillFiles(g: Glrs, top: string, seen: Set<string>): string[] {
 }
 
 async function readSkill(g: Glrs, location: string): Promise<SkillSpec> {
-  const { data } = await g.files.markdown(location);
-  const field = (key: string) => data[key] ?? data[key.replaceAll("-", "_")];
-  const text = (key: string) => textOf(field(key));
+  const { data } = await g.files.markdown(location, { keys: KEYS });
+  const text = (key: string) => textOf(data[key]);
   const [name, description] = [text("name"), text("description")];
   if (!name || !description) {
     throw new Error(`${location} has no ${name ? "description" : "name"} in its frontmatter`);
@@ -80,7 +89,7 @@ async function readSkill(g: Glrs, location: string): Promise<SkillSpec> {
     location,
     command: `skill:${commandName(text("trigger") || name)}`,
     modelInvocable: !/^(true|yes|1|on)$/i.test(text("disable-model-invocation")),
-    allowedTools: text("allowed-tools").match(/[^\s,(]+(\s*\([^)]*\))?/g) ?? [],
+    allowedTools: text("allowed-tools").match(/[^\s,(]+(\s*\([^)]*\)?)?/g) ?? [],
     license: text("license"),
     compatibility: text("compatibility"),
     metadata: Object.fromEntries(metadata.map(([key, value]) => [key, textOf(value)])),

@@ -1,5 +1,5 @@
 // Finds the agents that Markdown files define.
-import type { Frontmatter, Glrs } from "glrs";
+import type { Glrs } from "glrs";
 
 export interface Definition {
   name: string;
@@ -13,6 +13,8 @@ export interface Definition {
   readOnly?: boolean;
   file?: string;
 }
+
+const KEYS = ["name", "description", "model", "variant", "tools", "disallowed-tools", "read-only"];
 
 /** Every request carries each description. */
 const MAX_DESCRIPTION = 1024;
@@ -54,18 +56,16 @@ function filesIn(g: Glrs, top: string): string[] {
 }
 
 async function read(g: Glrs, file: string): Promise<Definition> {
-  const { data, body } = await g.files.markdown(file);
-  const fields = new Map<string, Frontmatter | undefined>();
-  for (const [key, value] of Object.entries(data)) fields.set(key.replace(/[-_]/g, ""), value);
+  const { data, body } = await g.files.markdown(file, { keys: KEYS });
   const fault = (key: string, rule: string) => new Error(`${file}: its ${key} must be ${rule}`);
 
   const text = (key: string): string | undefined => {
-    const value = fields.get(key) ?? "";
+    const value = data[key] ?? "";
     if (typeof value !== "string") throw fault(key, "text");
     return value.replace(/\s+/g, " ").trim() || undefined;
   };
   const names = (key: string): string[] | undefined => {
-    const value = fields.get(key);
+    const value = data[key];
     if (value === undefined) return undefined;
     const words = [value].flat().flatMap((item) => String(item).split(/(?:__\*)?(?:[\s,]+|$)/));
     if (words.some((word) => /[^\w-]/.test(word))) throw fault(key, "a list of tools' names");
@@ -74,7 +74,7 @@ async function read(g: Glrs, file: string): Promise<Definition> {
 
   const description = text("description");
   if (!description) throw fault("frontmatter", "there, with a description");
-  const readOnly = text("readonly") ?? "false";
+  const readOnly = text("read-only") ?? "false";
   if (!/^(true|yes|on|false|no|off)$/i.test(readOnly)) throw fault("read-only", "true or false");
   const model = text("model");
   const tools = names("tools");
@@ -85,7 +85,7 @@ async function read(g: Glrs, file: string): Promise<Definition> {
     model: model?.toLowerCase() === "inherit" ? undefined : model,
     variant: text("variant"),
     tools: tools?.some((name) => name.startsWith("mcp__")) ? [...tools, ...MCP_PAIR] : tools,
-    without: names("disallowedtools"),
+    without: names("disallowed-tools"),
     readOnly: /^(true|yes|on)$/i.test(readOnly),
     file,
   };

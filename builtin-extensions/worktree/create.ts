@@ -1,5 +1,5 @@
 // Makes a worktree on a new branch, and runs the project's hook in it.
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Glrs } from "glrs";
 import { local, onOrigin, type Repository, worktreeHome } from "./repository";
@@ -71,6 +71,10 @@ async function runHook(g: Glrs, repository: Repository, path: string): Promise<v
   const hook = HOOKS.map((name) => join(path, name)).find((file) => existsSync(file));
   if (!hook) return;
   if ((statSync(hook).mode & 0o111) === 0) throw new Error(`not run: ${hook} is not executable`);
+  const [first] = readFileSync(hook, "latin1").split("\n", 1);
+  if (/^(\xef\xbb\xbf|\xff\xfe|\xfe\xff|#!.*\r)/.test(first)) {
+    throw new Error(`not run: save ${hook} with LF line endings and no byte order mark`);
+  }
   if (!g.trusted() && !(await agreed(g, hook))) {
     throw new Error(
       `not run, as the project is not trusted. Read ${hook} and run it yourself; \`glrs trust --folder\` lets it run from now on`,
@@ -88,11 +92,11 @@ async function runHook(g: Glrs, repository: Repository, path: string): Promise<v
 
 async function agreed(g: Glrs, hook: string): Promise<boolean> {
   if (!g.canAsk) return false;
-  const { lines, more, cuts } = await g.files.read(hook);
+  const { lines, ending, more, cuts } = await g.files.read(hook);
   if (more || cuts.length > 0) return false;
   const answer = await g.ask({
     title: "Run the project's wt_new hook? It can do all that you can.",
-    body: g.reveal(lines.join("\n")),
+    body: g.reveal(lines.join(ending)),
     choices: [
       { value: "no", label: "No", key: "n" },
       { value: "yes", label: "Yes, this once", key: "y" },

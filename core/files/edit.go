@@ -93,6 +93,7 @@ func (r Root) Save(ctx context.Context, path, text string) (Change, error) {
 		if d.mark != "" {
 			text = strings.TrimPrefix(text, "\uFEFF")
 		}
+		d.cr = d.cr && !strings.Contains(text, "\r")
 		d.was, d.opened = d.text, true
 		d.text, err = rewrite(d.was, text)
 	}
@@ -112,6 +113,8 @@ type draft struct {
 	info       fs.FileInfo // nil for a new file
 	mark       string
 	utf16      encoding.Encoding
+	// cr says that the lines end in CR alone. In the text, they end in LF.
+	cr bool
 	revision
 }
 
@@ -148,10 +151,16 @@ func (r Root) openDraft(ctx context.Context, name string) (*draft, error) {
 			return nil, errors.New("it is marked as UTF-16 but holds other bytes too, which would be lost")
 		}
 	}
+	if d.cr = endsInCR(d.text) && !isBinary(d.text) && !bytes.Contains(d.text, newline); d.cr {
+		d.text = bytes.ReplaceAll(d.text, cr, newline)
+	}
 	return d, nil
 }
 
 func (d *draft) encode(text []byte) []byte {
+	if d.cr {
+		text = bytes.ReplaceAll(text, newline, cr)
+	}
 	if d.mark == "" {
 		return text
 	}

@@ -16,6 +16,7 @@ package files
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -81,4 +82,20 @@ func isBinary(data []byte) bool {
 	return bytes.IndexByte(data[:min(len(data), sniffLen)], 0) >= 0
 }
 
-var newline = []byte("\n")
+// endsInCR reports whether the lines of the text that opens with data end in CR
+// alone, as on old Macs. The last byte that it looks at may be half of a CRLF.
+func endsInCR(data []byte) bool {
+	data = data[:min(len(data), sniffLen)]
+	return bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data[:max(len(data)-1, 0)], '\r') >= 0
+}
+
+// A crAsLF reads such a text as if its lines ended in LF.
+type crAsLF struct{ io.Reader }
+
+func (r crAsLF) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], cr, newline))
+	return n, err
+}
+
+var cr, newline = []byte("\r"), []byte("\n")

@@ -124,6 +124,10 @@ func (s *searcher) searchFile(ctx context.Context, path string) error {
 	if isBinary(s.buffer[:held]) {
 		return nil
 	}
+	if endsInCR(s.buffer[:held]) {
+		in = crAsLF{in}
+		copy(s.buffer, bytes.ReplaceAll(s.buffer[:held], cr, newline))
+	}
 	line := 1
 	for err == nil && len(s.matches) <= s.Limit && ctx.Err() == nil {
 		whole := bytes.LastIndexByte(s.buffer[:held], '\n') + 1

@@ -4,16 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"glrs/core/text"
 )
 
 const (
 	maxMarkdownBytes    = 1 << 20
 	maxFrontmatterLines = 1000
+	maxFrontmatterDepth = 32
 )
 
 // A Document is a Markdown file.
@@ -22,6 +26,29 @@ type Document struct {
 	// is the string that was written, so that version 1.10 is not the number 1.1.
 	Data map[string]any `json:"data"`
 	Body string         `json:"body"`
+}
+
+// Expect respells the keys that are among known but for hyphens, underscores and
+// spaces. It returns a fault for each other key that looks like a slip for an absent one.
+func (d Document) Expect(known []string) (slips []error) {
+	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace
+	absent := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return d.Data[name] != nil })
+	var others []string
+	for _, key := range slices.Sorted(maps.Keys(d.Data)) {
+		at := slices.IndexFunc(absent, func(name string) bool { return bare(name) == bare(key) })
+		if at >= 0 {
+			d.Data[absent[at]] = d.Data[key]
+			absent = slices.Delete(absent, at, at+1)
+		} else if !slices.Contains(known, key) {
+			others = append(others, key)
+		}
+	}
+	for _, key := range others {
+		if near := text.Suggest(key, absent); near != "" {
+			slips = append(slips, fmt.Errorf("unknown key %q%s", key, near))
+		}
+	}
+	return slips
 }
 
 // Markdown reads a file that may open with YAML between two lines of dashes.
@@ -43,14 +70,14 @@ func readMarkdown(ctx context.Context, path string) (Document, error) {
 	if !strings.EqualFold(filepath.Ext(target), ".md") {
 		return Document{}, fmt.Errorf("it leads to %s, which is not Markdown", target)
 	}
-	text, err := read(ctx, target, Range{MaxBytes: maxMarkdownBytes})
+	excerpt, err := read(ctx, target, Range{MaxBytes: maxMarkdownBytes})
 	if err != nil {
 		return Document{}, err
 	}
-	if text.More || len(text.Cuts) > 0 {
+	if excerpt.More || len(excerpt.Cuts) > 0 {
 		return Document{}, errors.New("it is over 1 MiB")
 	}
-	return parseMarkdown(strings.Split(strings.Join(text.Lines, "\r"), "\r")) // A lone CR ends a line too.
+	return parseMarkdown(strings.Split(strings.Join(excerpt.Lines, "\r"), "\r")) // A lone CR ends a line too.
 }
 
 func parseMarkdown(lines []string) (Document, error) {
@@ -87,8 +114,8 @@ func startsField(line string) bool {
 // short. Such a value is taken as it stands.
 func readField(lines []string, data map[string]any) error {
 	for i, line := range lines {
-		text := strings.TrimLeft(line, "\t")
-		lines[i] = strings.Repeat("  ", len(line)-len(text)) + text
+		rest := strings.TrimLeft(line, "\t")
+		lines[i] = strings.Repeat("  ", len(line)-len(rest)) + rest
 	}
 	source := strings.Join(lines, "\n")
 	var parsed yaml.Node
@@ -109,9 +136,19 @@ func readField(lines []string, data map[string]any) error {
 		if _, twice := data[key]; twice {
 			return fmt.Errorf("%s is given twice", key)
 		}
+		if depthOf(fields[i+1]) > maxFrontmatterDepth {
+			return fmt.Errorf("%s is nested more than %d deep", key, maxFrontmatterDepth)
+		}
 		data[key] = plainValue(fields[i+1])
 	}
 	return nil
+}
+
+func depthOf(n *yaml.Node) (depth int) {
+	for _, inner := range n.Content {
+		depth = max(depth, 1+depthOf(inner))
+	}
+	return depth
 }
 
 // cutShort reports whether YAML took the end of a sentence, from a word such as #12 on, for a comment.

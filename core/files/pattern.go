@@ -53,7 +53,34 @@ func (p *pattern) match(path, name string) bool {
 	return doublestar.MatchUnvalidated(p.glob, strings.TrimPrefix(path, "/"))
 }
 
+// The matcher tries every way through a glob's braces, on every path.
+const (
+	maxGlobBytes = 8 << 10
+	maxGlobWays  = 1000
+)
+
+// ways multiplies the choices in a glob's braces, and stops once past the limit.
+func ways(glob string) int {
+	total, choices := 1, []int{}
+	for i := 0; i < len(glob) && total <= maxGlobWays; i++ {
+		switch last := len(choices) - 1; {
+		case glob[i] == '\\':
+			i++
+		case glob[i] == '{':
+			choices = append(choices, 1)
+		case glob[i] == ',' && last >= 0:
+			choices[last]++
+		case glob[i] == '}' && last >= 0:
+			total, choices = total*choices[last], choices[:last]
+		}
+	}
+	return total
+}
+
 func checkGlob(glob string) error {
+	if len(glob) > maxGlobBytes || ways(glob) > maxGlobWays {
+		return fmt.Errorf("a glob may have %d KiB, and its braces %d combinations: use several simpler ones", maxGlobBytes>>10, maxGlobWays)
+	}
 	if !doublestar.ValidatePattern(glob) {
 		return fmt.Errorf("%q is not a valid glob: close each [ and {, or escape it with a backslash", glob)
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 	"unicode/utf8"
@@ -26,12 +27,16 @@ type Range struct {
 	Column       int `json:"column"`
 	MaxLineBytes int `json:"maxLineBytes"`
 	MaxBytes     int `json:"maxBytes"`
+	// Pipes lets the path be a pipe, which takes as long as its writer does.
+	Pipes bool `json:"pipes"`
 }
 
 // An Excerpt is what [Root.Read] found: lines or an image.
 type Excerpt struct {
 	// Lines are valid UTF-8 and have no line endings.
 	Lines []string `json:"lines"`
+	// Ending is LF, or CR for a text whose lines end in that alone.
+	Ending string `json:"ending"`
 	// Cuts lists the lines that go on beyond what Lines holds.
 	Cuts []Cut `json:"cuts"`
 	// More says that lines follow. Total counts all of them, or is zero for a
@@ -54,7 +59,9 @@ type Cut struct {
 func (r Root) Read(ctx context.Context, path string, want Range) (Excerpt, error) {
 	var excerpt Excerpt
 	place, err := r.locate(ctx, path)
-	if err == nil {
+	if err == nil && want.Pipes && isPipe(r.Abs(path)) {
+		excerpt, err = readPipe(ctx, r.Abs(path), want)
+	} else if err == nil {
 		excerpt, err = read(ctx, place, want)
 	}
 	if err != nil {
@@ -75,12 +82,47 @@ func read(ctx context.Context, path string, want Range) (Excerpt, error) {
 	}
 	defer f.Close()
 	defer context.AfterFunc(ctx, func() { _ = f.Close() })()
+	excerpt, err := readFrom(f, want, info.Size() <= countLimit)
+	if errors.Is(err, errBinary) {
+		err = fmt.Errorf("it is a binary file of %d bytes, %w", info.Size(), err)
+	}
+	return excerpt, cmp.Or(ctx.Err(), err)
+}
 
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+// readPipe works in a goroutine, since nothing interrupts the wait for a writer.
+func readPipe(ctx context.Context, path string, want Range) (Excerpt, error) {
+	var excerpt Excerpt
+	done := make(chan error, 1)
+	go func() {
+		f, err := os.Open(path)
+		if err == nil {
+			defer f.Close()
+			excerpt, err = readFrom(io.LimitReader(f, countLimit), want, false)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return excerpt, err
+	case <-ctx.Done():
+		return Excerpt{}, ctx.Err()
+	}
+}
+
+var errBinary = errors.New("neither text nor a PNG, JPEG, GIF or WebP image")
+
+// readFrom reads on to the end only to count the lines.
+func readFrom(f io.Reader, want Range, count bool) (Excerpt, error) {
 	in := bufio.NewReaderSize(f, 64<<10)
 	start, _ := in.Peek(sniffLen) // An error comes again with the next read.
 	if imageType(start) != "" {
 		image, err := ReadImage(in)
-		return Excerpt{Lines: []string{}, Cuts: []Cut{}, Image: image}, err
+		return Excerpt{Lines: []string{}, Ending: "\n", Cuts: []Cut{}, Image: image}, err
 	}
 	mark, utf16 := marked(start)
 	_, _ = in.Discard(len(mark))
@@ -88,10 +130,15 @@ func read(ctx context.Context, path string, want Range) (Excerpt, error) {
 		in = bufio.NewReaderSize(utf16.NewDecoder().Reader(in), in.Size())
 	}
 	if start, _ = in.Peek(sniffLen); isBinary(start) {
-		return Excerpt{}, fmt.Errorf("it is a binary file of %d bytes, neither text nor a PNG, JPEG, GIF or WebP image", info.Size())
+		return Excerpt{}, errBinary
 	}
-	excerpt, err := readLines(in, want, info.Size() <= countLimit)
-	return excerpt, cmp.Or(ctx.Err(), err)
+	ending := "\n"
+	if endsInCR(start) {
+		ending, in = "\r", bufio.NewReaderSize(crAsLF{in}, in.Size())
+	}
+	excerpt, err := readLines(in, want, count)
+	excerpt.Ending = ending
+	return excerpt, err
 }
 
 func readLines(in *bufio.Reader, want Range, count bool) (Excerpt, error) {

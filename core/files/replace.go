@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -15,6 +17,9 @@ import (
 
 // maxLooseBytes is the size of the largest text that is searched for look-alikes.
 const maxLooseBytes = 4 << 20
+
+// maxCounted is how many places of an ambiguous edit are counted.
+const maxCounted = 1000
 
 // lookAlikes are characters that are easily copied as one another.
 var lookAlikes = []string{"'‘’", `"“”`, "-‐‑–—", " \u00a0"}
@@ -28,24 +33,25 @@ func (r *revision) apply(edit Edit) error {
 		return errors.New("old_string is empty: give the text to replace")
 	}
 	from, to := withLF(edit.Old), withLF(edit.New)
-	spans := find(text, from)
-	if len(spans) == 0 && len(text) <= maxLooseBytes {
-		spans = findLoosely(text, from)
+	places := find(text, from, !edit.All)
+	spans, orMore := firstOf(places), " or more"
+	if len(spans) < maxCounted {
+		if len(spans) == 0 && len(text) <= maxLooseBytes {
+			spans = findLoosely(text, from)
+		}
+		places, orMore = slices.Values(spans), ""
 	}
 	switch {
 	case len(spans) == 0:
 		return fmt.Errorf("old_string was not found%s", nearMiss(text, from))
 	case len(spans) > 1 && !edit.All:
-		return fmt.Errorf("old_string occurs %d times (lines %s): include more of the text around it, or set replace_all",
-			len(spans), lineNumbers(text, spans))
+		return fmt.Errorf("old_string occurs %d times%s (lines %s): include more of the text around it, or set replace_all",
+			len(spans), orMore, lineNumbers(text, spans))
 	}
 	start := spans[0][0]
 	out := make([]byte, 0, spans[len(spans)-1][1]-start+len(to))
 	done, lineEnd, ending := start, -1, ""
-	for _, span := range spans {
-		if span[0] < done {
-			continue
-		}
+	for span := range places {
 		if span[0] > lineEnd {
 			lineEnd, ending = endingAt(text, span[0])
 		}
@@ -75,25 +81,37 @@ func rewrite(old []byte, text string) ([]byte, error) {
 
 func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// find returns the start and end of each place where text holds want. Places
-// may overlap, which makes an edit ambiguous.
-func find(text []byte, want string) (spans [][]int) {
-	plain, needle := text, []byte(want)
+// find yields the start and end of each place where text holds want. Places
+// that overlap make an edit ambiguous, but cannot all be replaced.
+func find(text []byte, want string, overlapping bool) iter.Seq[[]int] {
+	plain, needle, step := text, []byte(want), len(want)
 	if strings.Contains(want, "\n") && bytes.Contains(text, crlf) {
 		plain = bytes.ReplaceAll(text, crlf, newline)
 	}
-	starts, ends := offsets{text: text}, offsets{text: text}
-	for at := 0; ; at++ {
-		i := bytes.Index(plain[at:], needle)
-		if i < 0 {
-			return spans
-		}
-		if at += i; len(plain) == len(text) {
-			spans = append(spans, []int{at, at + len(want)})
-		} else {
-			spans = append(spans, []int{starts.of(at), ends.of(at + len(want))})
+	if overlapping {
+		step = 1
+	}
+	return func(yield func([]int) bool) {
+		starts, ends := offsets{text: text}, offsets{text: text}
+		for at := indexFrom(plain, needle, 0); at < len(plain); at = indexFrom(plain, needle, at+step) {
+			span := []int{at, at + len(want)}
+			if len(plain) != len(text) {
+				span[0], span[1] = starts.of(span[0]), ends.of(span[1])
+			}
+			if !yield(span) {
+				return
+			}
 		}
 	}
+}
+
+func firstOf(places iter.Seq[[]int]) (spans [][]int) {
+	for span := range places {
+		if spans = append(spans, span); len(spans) == maxCounted {
+			break
+		}
+	}
+	return spans
 }
 
 // offsets maps rising offsets in the LF form of text back to text.
@@ -115,6 +133,10 @@ func (o *offsets) of(plain int) int {
 // findLoosely is like find, but lets look-alikes stand for each other, U+FFFD
 // for bytes that are not UTF-8, and lines end in blanks that want lacks.
 func findLoosely(text []byte, want string) [][]int {
+	// On a text that repeats itself, the search below takes as long as both lengths multiplied.
+	if !bytes.Contains(skeleton(text), skeleton([]byte(want))) {
+		return nil
+	}
 	var pattern strings.Builder
 	for _, r := range want {
 		group := slices.IndexFunc(lookAlikes, func(group string) bool { return strings.ContainsRune(group, r) })
@@ -134,6 +156,17 @@ func findLoosely(text []byte, want string) [][]int {
 		return nil
 	}
 	return loose.FindAllIndex(text, -1)
+}
+
+// skeleton drops every character that findLoosely is lenient about.
+func skeleton(text []byte) []byte {
+	lenient := strings.Join(lookAlikes, "") + "\uFFFD"
+	return bytes.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune(lenient, r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // endingAt finds the end of the line at offset, and the kind of ending in use there.
@@ -186,7 +219,7 @@ func nearMiss(text []byte, want string) string {
 	for _, line := range lines[:min(len(lines), 10)] {
 		if line = strings.TrimSpace(line); line != "" && bytes.Count(text, []byte(line)) == 1 {
 			return fmt.Sprintf(", though part of it is on line %s: read that again and copy it exactly, indentation included",
-				lineNumbers(text, find(text, line)))
+				lineNumbers(text, firstOf(find(text, line, false))))
 		}
 	}
 	return ": read the file again and copy the text exactly, without line numbers"
