@@ -167,6 +167,10 @@ class Reply {
     if (!this.finished && blocks.length + this.result.calls.length === 0) {
       return { calls: [], failure: { body: "its stream ended with no reply" } };
     }
+    if (!this.finished) {
+      // As a failure inside a stream, it is retried.
+      return { calls: [], failure: { status: 200, body: "its stream ended with no finish part" } };
+    }
     return {
       ...this.result,
       text: joined("text"),

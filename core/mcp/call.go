@@ -120,7 +120,9 @@ func ask[T any](ctx context.Context, s *Server, request func(*sdk.ClientSession)
 	case err == nil || ctx.Err() != nil:
 		return answer, err
 	case errors.Is(err, sdk.ErrConnectionClosed) || errors.Is(err, io.EOF):
-		s.drop(ctx, session)
+		if s.drop(ctx, session); overLimit(err) {
+			return answer, fmt.Errorf("its answer cannot be read: %w", s.explain(err))
+		}
 		return answer, errors.New("the connection ended during the call, which may or may not have taken effect")
 	case errors.Is(err, errLogin):
 		s.change(ctx, func() { s.state.Status, s.state.Error = Unauthorized, errLogin.Error() })

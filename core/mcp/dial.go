@@ -81,7 +81,7 @@ func (s *Server) open(ctx context.Context, client *sdk.Client, version string, s
 // blame replaces the error of a broken pipe with the exit that broke it.
 func (l *link) blame(err error) error {
 	_, answered := errors.AsType[*jsonrpc.Error](err)
-	if l.process == nil || answered || unreachable(err) {
+	if l.process == nil || answered || unreachable(err) || overLimit(err) {
 		return err
 	}
 	select {

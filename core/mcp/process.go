@@ -122,6 +122,14 @@ func environment(given map[string]string) []string {
 	return env
 }
 
+var errTooLong = errors.New("it sent a message of over 32 MiB")
+
+// overLimit reports whether a connection ended over a message that was too long or too deep.
+// The SDK's error for the second has no name.
+func overLimit(err error) bool {
+	return errors.Is(err, errTooLong) || strings.Contains(err.Error(), "maximum nesting depth")
+}
+
 // sift passes on the lines that are messages. Many servers print banners and logs among them.
 func sift(output io.Reader, messages, log io.Writer) error {
 	lines := bufio.NewScanner(output)
@@ -135,7 +143,7 @@ func sift(output io.Reader, messages, log io.Writer) error {
 		_, _ = fmt.Fprintf(to, "%s\n", line)
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("it sent a message of over %d MiB", maxMessage>>20)
+		return errTooLong
 	}
 	return lines.Err()
 }

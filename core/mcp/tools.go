@@ -20,6 +20,8 @@ import (
 const (
 	maxTools       = 2000
 	maxSchemaBytes = 256 << 10
+	// maxSchemaDepth counts objects and lists. The time to compile a schema grows with the cube of it.
+	maxSchemaDepth = 64
 )
 
 // A Tool is one that a server offers.
@@ -71,6 +73,9 @@ func usable(input any) (json.RawMessage, error) {
 	if err != nil || input != nil && json.Unmarshal(source, &root) != nil {
 		return nil, errors.New("its input schema is not an object")
 	}
+	if depthOf(root) > maxSchemaDepth {
+		return nil, fmt.Errorf("its input schema is nested more than %d deep", maxSchemaDepth)
+	}
 	repair(root)
 	if kind, ok := root["type"].(string); ok && kind != "object" {
 		return nil, fmt.Errorf("its input is of type %q, and must be an object", kind)
@@ -84,6 +89,15 @@ func usable(input any) (json.RawMessage, error) {
 		return nil, err
 	}
 	return repaired, nil
+}
+
+func depthOf(value any) (depth int) {
+	items, _ := value.([]any)
+	named, _ := value.(object)
+	for _, inner := range slices.AppendSeq(slices.Clip(items), maps.Values(named)) {
+		depth = max(depth, 1+depthOf(inner))
+	}
+	return depth
 }
 
 // flatten makes the root a plain object, which is all that providers take

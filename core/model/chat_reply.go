@@ -171,7 +171,9 @@ func (r *chatReply) continued(f callFragment, arguments string) *openCall {
 			continue
 		}
 		// The same name again opens a call only after a whole one, and not as a bare echo.
-		if name != "" && call.tool != "" && (name != call.tool || (call.complete() && (call.id == "" || arguments != ""))) {
+		// The test of a whole one comes last, as it reads all the arguments so far.
+		opens := strings.HasPrefix(strings.TrimSpace(arguments), "{") || arguments == "" && call.id == ""
+		if name != "" && call.tool != "" && (name != call.tool || opens && call.complete()) {
 			return nil
 		}
 		return call

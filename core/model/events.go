@@ -83,7 +83,8 @@ func (e *events) Read(p []byte) (int, error) {
 }
 
 func (e *events) next() error {
-	if !e.lines.Scan() {
+	// At the limit, the scanner still gives out the part of a line that it holds.
+	if !e.lines.Scan() || errors.Is(e.lines.Err(), bufio.ErrTooLong) {
 		return e.finish()
 	}
 	line := bytes.TrimPrefix(e.lines.Bytes(), []byte("\ufeff"))

@@ -4,9 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
+)
+
+// These bound a reply, at many times what a model writes unless it is stuck in a loop.
+const (
+	maxReply = 16 << 20
+	maxCalls = 1000
 )
 
 // An openReply is what has arrived of a reply, in any protocol.
@@ -53,6 +60,14 @@ func (r *openReply) nextThought() {
 
 func (r *openReply) empty() bool { return r.text.Len()+r.reasoning.Len()+len(r.calls) == 0 }
 
+func (r *openReply) tooLarge() bool {
+	size := r.text.Len() + r.reasoning.Len()
+	for _, call := range r.calls {
+		size += len(call.arguments)
+	}
+	return size > maxReply || len(r.calls) > maxCalls
+}
+
 // whole returns the finished reply. native, if not nil, becomes [Message.Native].
 func (r *openReply) whole(native any) (reply Reply, err error) {
 	reply = Reply{Message: Message{Text: r.text.String(), Reasoning: r.reasoning.String()}, Usage: r.usage}
@@ -92,6 +107,9 @@ func (x *exchange) gather(reply *openReply, next func() ([]byte, error), add fun
 		switch _, refused := errors.AsType[*Error](err); {
 		case refused:
 			return err
+		case reply.tooLarge():
+			return &Error{Class: Fatal, Message: fmt.Sprintf(
+				"%s sent a reply of more than %d MiB or %d tool calls; the model may be stuck in a loop", x.id, maxReply>>20, maxCalls)}
 		case err != nil && first && (x.events.done || (x.jsonLines && errors.Is(err, errForeign))):
 			return x.notAnAPI(data)
 		case reply.finish != "":

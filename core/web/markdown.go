@@ -24,6 +24,9 @@ const (
 	maxGridPerCell = 20
 )
 
+// maxBase is the longest address that is repeated in each of a page's relative links.
+const maxBase = 1024
+
 // markdown converts the part of a page that is worth reading.
 func markdown(ctx context.Context, page string, address *url.URL) (string, error) {
 	doc, err := html.Parse(strings.NewReader(page))
@@ -35,7 +38,11 @@ func markdown(ctx context.Context, page string, address *url.URL) (string, error
 			address = other
 		}
 	}
-	simplify(doc, address, 0)
+	resolve := address.Parse
+	if len(address.String()) > maxBase {
+		resolve = url.Parse
+	}
+	simplify(doc, resolve, 0)
 	title := ""
 	if titles := named(doc, "title"); len(titles) > 0 {
 		title = strings.Join(strings.Fields(dom.CollectText(titles[0])), " ")
@@ -68,7 +75,7 @@ func named(top *html.Node, names ...string) (found []*html.Node) {
 }
 
 // simplify drops what a reader skips, makes links absolute and applies the limits.
-func simplify(parent *html.Node, address *url.URL, nesting int) {
+func simplify(parent *html.Node, resolve resolver, nesting int) {
 	for _, node := range slices.Collect(parent.ChildNodes()) {
 		if node.Type != html.ElementNode {
 			continue
@@ -85,15 +92,17 @@ func simplify(parent *html.Node, address *url.URL, nesting int) {
 		}
 		for i, attribute := range node.Attr {
 			if attribute.Key == "href" || attribute.Key == "src" {
-				node.Attr[i].Val = absolute(address, attribute.Val)
+				node.Attr[i].Val = absolute(resolve, attribute.Val)
 			}
 		}
-		simplify(node, address, depth)
+		simplify(node, resolve, depth)
 	}
 }
 
-func absolute(address *url.URL, link string) string {
-	to, err := address.Parse(strings.TrimSpace(link))
+type resolver = func(link string) (*url.URL, error)
+
+func absolute(resolve resolver, link string) string {
+	to, err := resolve(strings.TrimSpace(link))
 	if err != nil || to.Scheme == "data" || to.Scheme == "javascript" {
 		return ""
 	}

@@ -52,6 +52,8 @@ func (r Request) read(name string) ([]byte, error) {
 	}
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", name)
+	} else if err == nil && info.Size() > maxSource {
+		return nil, fmt.Errorf("%s is over %d MiB: read data of that size with node:fs", name, maxSource>>20)
 	}
 	return os.ReadFile(name)
 }
@@ -172,6 +174,9 @@ func (s *sources) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return api.OnLoadResult{}, fmt.Errorf("%s is UTF-16; save it as UTF-8", filepath.Base(args.Path))
+	}
+	if loader != api.LoaderText && tooDeep(data) {
+		return api.OnLoadResult{}, fmt.Errorf("%s has brackets nested more than %d deep", filepath.Base(args.Path), maxBrackets)
 	}
 	text := strings.TrimPrefix(string(data), "\ufeff")
 	if loader != api.LoaderText && loader != api.LoaderJSON && s.request.FS == nil {

@@ -2,6 +2,7 @@ package plain
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ func Pipe(ctx context.Context, h *extapi.Host, lines io.Reader, begin Begin) (co
 	}
 	scanner := bufio.NewScanner(lines)
 	scanner.Buffer(nil, maxLine)
+	scanner.Split(scanLines())
 	for {
 		before := h.Agent.Log()
 		h.Submit(ctx, line, false)
@@ -50,6 +52,19 @@ func Pipe(ctx context.Context, h *extapi.Host, lines io.Reader, begin Begin) (co
 			}
 		}
 		line = scanner.Text()
+	}
+}
+
+// scanLines is [bufio.ScanLines], but does not search a long line from its start after each read.
+func scanLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 
