@@ -1,0 +1,112 @@
+// `glrs parsers CASES` tries the parsers of the first-party extensions on seeded inputs.
+import assert from "node:assert";
+import type { Glrs, SkillSummary } from "glrs";
+import { allowing, matchesText, quoteGlob } from "../../../builtin-extensions/approvals/entries";
+import type { Site } from "../../../builtin-extensions/approvals/paths";
+import type { Entry } from "../../../builtin-extensions/approvals/settings";
+import type { Subject } from "../../../builtin-extensions/approvals/subject";
+import { Limits } from "../../../builtin-extensions/compact/limits";
+import { serverOf } from "../../../builtin-extensions/mcp/entry";
+import { namesFor } from "../../../builtin-extensions/mcp/names";
+import { unquote } from "../../../builtin-extensions/one-shot/readable";
+import { permissions } from "../../../builtin-extensions/skills/allowed";
+import { fill } from "../../../builtin-extensions/skills/commands";
+import { commandName } from "../../../builtin-extensions/skills/find";
+
+let seed = 1;
+const below = (n: number): number => {
+  seed = (seed * 48271) % 0x7fffffff;
+  return seed % n;
+};
+const draw = (pieces: Iterable<string>, most = 8): string => {
+  const all = [...pieces];
+  return Array.from({ length: below(most + 1) }, () => all[below(all.length)]).join("");
+};
+const ODD = 'ab é😀"\\\t\n$&*?[]{}(),.!^-/=';
+const stars = (glob: string): RegExp => new RegExp(`^${glob.replaceAll("*", ".*")}$`, "s");
+
+const properties: Record<string, (g: Glrs) => void> = {
+  "a glob entry matches as a regexp would, and a deny wherever an allow does"() {
+    const [pattern, text] = [draw("aB* ").trim(), draw("aB ").trim()];
+    const entry: Entry = { type: "shell", matcher: "glob", pattern };
+    assert.equal(matchesText(entry, text, false), stars(pattern).test(text), `${pattern}|${text}`);
+    if (!text.includes("  ") && matchesText(entry, text, false))
+      assert.ok(matchesText(entry, text, true), `${pattern}|${text}`);
+  },
+  "a quoted path allows itself and no other, and any path can be tried"() {
+    const [one, other] = [0, 1].map(() => `/x${draw(ODD.replace("/", ""))}y`);
+    const allows = (glob: string, path: string): boolean => {
+      const entry: Entry = { type: "tool", matcher: "exact", pattern: "read", path: glob };
+      const touch = { path, named: path, zone: "outside", writes: false } as const;
+      const site = { root: "/p", home: "/h" } as Site;
+      return !!allowing([{ entry, origin: "" }], { tool: "read" } as Subject, site, touch);
+    };
+    assert.ok(allows(quoteGlob(one), one), one);
+    assert.equal(allows(quoteGlob(one), other), one === other, `${one}|${other}`);
+    allows(one, other);
+  },
+  "allowed-tools matches as a regexp would"() {
+    const [entry, tool] = [draw("ab*"), draw("ab")];
+    const found = permissions({ allowedTools: [entry] } as SkillSummary, tool);
+    assert.equal(found.length > 0, stars(entry).test(tool), `${entry}|${tool}`);
+    const unclosed = { allowedTools: [`bash(x${entry}`] } as SkillSummary;
+    assert.deepEqual(permissions(unclosed, "bash"), [`x${entry}`]);
+  },
+  "a size is refused, or is a positive count of tokens"() {
+    const g = { setting: () => [], model: () => ({ context: 1_000_000 }) };
+    const [limits, typed] = [new Limits(g as unknown as Glrs), draw("0019. kM%-e", 5)];
+    try {
+      limits.choose(typed);
+    } catch (error) {
+      return assert.match(String(error), /is not on, off, a count/);
+    }
+    assert.ok(Number.isInteger(limits.threshold()) && limits.threshold() > 0, typed);
+  },
+  "arguments go into a command as they are"() {
+    const args = draw([...ODD, "$1", "$ARGUMENTS"]);
+    assert.equal(fill("<$ARGUMENTS>", args), `<${args}>`);
+    const word = draw("a $&\\");
+    assert.equal(fill("<$2>", `a "${word}" c`), `<${word}>`);
+  },
+  "a command's name can be typed"() {
+    assert.match(commandName(draw(`${ODD}\x1b\u00a0\u2003A`)), /^(?!-)[^\s/=A-Z]*$/);
+  },
+  "git's quoting is undone"() {
+    const name = draw(ODD);
+    const bytes = [...Buffer.from(name)].map((byte) => {
+      const sign = { 9: "t", 10: "n", 34: '"', 92: "\\" }[byte];
+      if (sign || byte > 126) return `\\${sign ?? byte.toString(8)}`;
+      return String.fromCharCode(byte);
+    });
+    assert.equal(unquote(`"${bytes.join("")}"`), name);
+  },
+  "MCP tools get valid names of their own"() {
+    const pieces = ["a", "_", ".", "😀", "long".repeat(9)];
+    const tools = [0, 1, 2].map((i) => ({ server: draw(pieces, 2), tool: draw(pieces, 2) + i }));
+    const names = namesFor([...tools, { ...tools[0], server: `${tools[0].server}.` }]);
+    assert.equal(new Set(names).size, 4);
+    for (const name of names) assert.match(name, /^[\w-]{1,64}$/);
+  },
+  "a variable in an MCP entry is expanded once"(g) {
+    process.env.DRAWN = draw([...ODD, "{env:HOME}"]);
+    const entry = { command: "x", env: { a: "<{env:DRAWN}>" } };
+    const server = serverOf(g, { entry, from: "", scope: "project" });
+    assert.deepEqual("env" in server && server.env, { a: `<${process.env.DRAWN}>` });
+  },
+};
+
+export default (g: Glrs): void => {
+  g.cli("parsers", {
+    description: "Try the parsers on seeded inputs",
+    run([cases]) {
+      for (const [name, holds] of Object.entries(properties)) {
+        try {
+          for (let i = 0; i < Number(cases); i++) holds(g);
+        } catch (error) {
+          throw new Error(`${name}: ${error}`);
+        }
+      }
+      g.print(`${Object.keys(properties).length} properties hold`);
+    },
+  });
+};
