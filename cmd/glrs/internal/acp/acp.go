@@ -40,6 +40,7 @@ type agent struct {
 	version string
 	stderr  io.Writer
 	editor  *sdk.AgentSideConnection
+	wire    *wire
 
 	mu       sync.Mutex
 	forms    bool // the editor can draw a form
@@ -51,6 +52,7 @@ type agent struct {
 func Serve(ctx context.Context, setup served.Setup, version string, in io.Reader, out, stderr io.Writer) error {
 	a := &agent{setup: setup, version: version, stderr: stderr, sessions: map[sdk.SessionId]*conversation{}}
 	w := newWire(out)
+	a.wire = w
 	a.editor = sdk.NewAgentSideConnection(a, w, w.sound)
 	a.editor.SetLogger(slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	go w.sift(in)

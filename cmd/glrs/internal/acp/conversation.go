@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -138,4 +139,16 @@ func (c *conversation) follow() {
 func (c *conversation) send(update sdk.SessionUpdate) {
 	// A failed write ends the connection, and with it the session.
 	_ = c.agent.editor.SessionUpdate(c.ctx, sdk.SessionNotification{SessionId: c.id, Update: update})
+}
+
+// sendText is send for a chunk of text. Those are most of what is sent, and the SDK
+// would go through each some ten times to encode it.
+func (c *conversation) sendText(kind, text string) {
+	type object = map[string]any
+	line, _ := json.Marshal(object{"jsonrpc": "2.0", "method": sdk.ClientMethodSessionUpdate, "params": object{
+		"sessionId": c.id, "update": object{"sessionUpdate": kind, "content": object{"type": "text", "text": text}},
+	}})
+	if c.ctx.Err() == nil {
+		_, _ = c.agent.wire.send(append(line, '\n'))
+	}
 }

@@ -85,9 +85,9 @@ func (c *conversation) showDelta(e core.Delta) {
 	if e.Reasoning {
 		if info, _ := c.Model(); c.ShowsReasoning(info.Variant) {
 			if fresh, again := c.shown.thought.next(e.Text); again {
-				c.send(sdk.UpdateAgentThoughtText("\n\n" + fresh))
+				c.sendText("agent_thought_chunk", "\n\n"+fresh)
 			} else if fresh != "" {
-				c.send(sdk.UpdateAgentThoughtText(fresh))
+				c.sendText("agent_thought_chunk", fresh)
 			}
 		}
 		return
@@ -102,7 +102,7 @@ func (c *conversation) showDelta(e core.Delta) {
 // say sends text of the model's.
 func (c *conversation) say(said string) {
 	if said != "" {
-		c.send(sdk.UpdateAgentMessageText(said))
+		c.sendText("agent_message_chunk", said)
 		c.shown.midText = true
 	}
 }
@@ -112,7 +112,7 @@ func (c *conversation) tell(paragraph string) {
 	if c.shown.midText {
 		paragraph = "\n\n" + paragraph
 	}
-	c.send(sdk.UpdateAgentMessageText(paragraph + "\n\n"))
+	c.sendText("agent_message_chunk", paragraph+"\n\n")
 	c.shown.midText = false
 }
 
@@ -204,13 +204,13 @@ func (c *conversation) replay(entries []*session.Entry) {
 		switch e.Type {
 		case session.User:
 			c.shown.midText = false
-			c.send(sdk.UpdateUserMessageText(e.Shown()))
+			c.sendText("user_message_chunk", e.Shown())
 			for _, image := range e.Images {
 				c.send(sdk.UpdateUserMessage(sdk.ImageBlock(base64.StdEncoding.EncodeToString(image.Data), image.MediaType)))
 			}
 		case session.Assistant:
 			if e.Reasoning != "" && c.ShowsReasoning(e.Variant) {
-				c.send(sdk.UpdateAgentThoughtText(e.Reasoning))
+				c.sendText("agent_thought_chunk", e.Reasoning)
 			}
 			c.say(e.Text)
 			for _, call := range e.Calls {
