@@ -57,6 +57,15 @@ func addSources(t *trial) error {
 	return err
 }
 
+// addKnownSources is addSources for a project that glrs has worked in, so that undo's first copy is not timed too.
+func addKnownSources(t *trial) error {
+	if err := addSources(t); err != nil {
+		return err
+	}
+	_, err := t.work(context.Background(), t.unguarded, calling(bash("touch README.md"), 1))
+	return err
+}
+
 func grep(pattern string, ignoreCase bool) task {
 	return search(scripted.Call{Name: "grep", Input: object{"pattern": pattern, "ignoreCase": ignoreCase}})
 }

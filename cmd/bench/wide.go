@@ -12,7 +12,7 @@ func wideJobs() []job {
 	brief, searching := []figure{wall, memory}, []figure{inTool, memory}
 	screen, commands := []string{"tui"}, []string{"p", "tui", "acp"}
 	inTree := func(j job) job {
-		j.size, j.project, j.prepare = 100_000, "tree", addSources
+		j.size, j.project, j.prepare = 100_000, "tree", addKnownSources
 		return j
 	}
 	const word, expression = "needleInThe", `func \w+(Haystack|Hayloft)\d*\(`

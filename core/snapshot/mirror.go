@@ -40,8 +40,12 @@ type copied struct {
 	Offset, Length int64
 }
 
-// Prepare brings the project's mirror up to date, so that the next KeepAll has little to do.
+// Prepare makes the project's first mirror, so that the next KeepAll has little to do. If there
+// is one already, most of what is left is the survey, which KeepAll would have to repeat.
 func (s Store) Prepare(ctx context.Context) error {
+	if _, err := os.Stat(filepath.Join(s.mirrorDir(), "index")); err == nil {
+		return nil
+	}
 	m, err := s.mirror(ctx)
 	if err != nil {
 		return err
@@ -51,8 +55,10 @@ func (s Store) Prepare(ctx context.Context) error {
 
 func (m *mirror) close() error { return errors.Join(<-m.saved, m.pack.Close()) }
 
+func (s Store) mirrorDir() string { return filepath.Join(s.Dir, "project-"+hash([]byte(s.Root))) }
+
 func (s Store) mirror(ctx context.Context) (*mirror, error) {
-	dir := filepath.Join(s.Dir, "project-"+hash([]byte(s.Root)))
+	dir := s.mirrorDir()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}

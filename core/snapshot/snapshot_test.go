@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -175,5 +176,18 @@ func TestTooLarge(t *testing.T) {
 	}
 	if err := s.Begin().KeepAll(t.Context()); err == nil || !strings.Contains(err.Error(), "more than 2 GiB") {
 		t.Error(err)
+	}
+}
+
+func TestPrepareMakesOnlyTheFirstCopy(t *testing.T) {
+	s := newStore(t)
+	for _, content := range []string{"first", "second"} {
+		if err := errors.Join(os.WriteFile(filepath.Join(s.Root, content), []byte(content), 0o600), s.Prepare(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+	}
+	kept := lastMirror(s.mirrorDir()).byPath
+	if root := filepath.ToSlash(s.Root); kept[root+"/first"] == nil || kept[root+"/second"] != nil {
+		t.Errorf("the copy holds %v", kept)
 	}
 }
