@@ -1,5 +1,5 @@
 // Tells what removing a worktree would lose, and removes it.
-import { join } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Glrs } from "glrs";
 import { local, onOrigin, type Repository, SEPARATOR, type Worktree } from "./repository";
 
@@ -7,6 +7,15 @@ import { local, onOrigin, type Repository, SEPARATOR, type Worktree } from "./re
 export type Checked = Worktree & { reasons: string[]; idleMs?: number };
 
 const PROTECTED = ["main", "master", "next", "prerelease"];
+/** The names of what tools make, and can make again. */
+const GENERATED = (
+  ".DS_Store node_modules __pycache__ .venv venv .tox target build _build dist out bin obj " +
+  "coverage .next .nuxt .svelte-kit .turbo .gradle .cache"
+).split(" ");
+/** Succeeds if $1 is a link, calls itself a cache, holds no file, or is the same as $2. */
+const EXPENDABLE =
+  '[ -L "$1" ] || [ -f "$1/CACHEDIR.TAG" ] || diff -rq "$1" "$2" || ' +
+  '{ found=$(find "$1" ! -type d) && [ -z "$found" ]; }';
 const RECENT_MS = 7 * 24 * 3_600_000;
 
 export async function check(
@@ -57,12 +66,13 @@ async function unsaved(g: Glrs, repository: Repository, tree: Worktree): Promise
   const entries = status.split(SEPARATOR).filter(Boolean);
   if (entries.some((entry) => !entry.startsWith("!! "))) return "it has uncommitted changes";
 
-  // An ignored folder is taken for build output, but a file such as .env may be the only copy.
-  for (const file of entries.map((entry) => entry.slice("!! ".length))) {
-    if (file.endsWith("/") || file.endsWith(".DS_Store")) continue;
-    const args = [join(tree.path, file), join(repository.main.path, file)];
-    const { code } = await g.shell.run('[ -L "$1" ] || cmp -s "$1" "$2"', { args });
-    if (code !== 0) return `its ignored file ${file} has no copy in the main checkout`;
+  // What is ignored, such as .env or a folder of data, may be the only copy.
+  for (const entry of entries.map((entry) => entry.slice("!! ".length))) {
+    if (GENERATED.includes(basename(entry))) continue;
+    const args = [tree.path, repository.main.path].map((top) => resolve(top, entry));
+    const { code } = await g.shell.run(EXPENDABLE, { args });
+    const kind = entry.endsWith("/") ? "folder" : "file";
+    if (code !== 0) return `its ignored ${kind} ${entry} has no copy in the main checkout`;
   }
   return "";
 }
