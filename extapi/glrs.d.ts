@@ -559,7 +559,13 @@ export type Confine = {
   hide?: string[];
   /** Globs that hide more, written as for a search's `exclude`. */
   denied?: string[];
-  /** The user works beside it, so a protected path that appears is reported and left in place. */
+  /**
+   * Shared folders of `write`, such as /tmp. In the full tier on Linux it sees there only what the
+   * conversation's commands made, and what holds a path of `write`, `readOnly`, `protect` or `named`.
+   */
+  private?: string[];
+  named?: string[];
+  /** It may run for long, so it is killed as soon as a protected path changes. */
   background?: boolean;
   /** Added to its environment. */
   env?: Record<string, string>;
@@ -571,8 +577,10 @@ export type Confined = {
   undone?: string[];
   /** Those that could not be put back. */
   stuck?: string[];
-  /** Those that were made, by anyone, while a `background` command ran. */
-  appeared?: string[];
+  /** Those that the user changed meanwhile, by their own word. They stay. */
+  claimed?: string[];
+  /** What commands have made in a `private` folder, under a name that is taken outside. */
+  apart?: string[];
   /** What it left in the background was killed. */
   swept?: boolean;
 };
@@ -629,6 +637,8 @@ export type ShellOptions = Cancellable & {
   onOutput?: (text: string) => void;
   /** Ends what the command leaves in the background when glrs ends. */
   reap?: boolean;
+  /** Replaces the secrets of glrs's environment wherever it prints them. */
+  mask?: boolean;
   /** Holds as far as `confinement()` says. */
   confine?: Confine;
 };

@@ -11,6 +11,7 @@ import (
 	"glrs/core/shell"
 	"glrs/core/shell/confine"
 	"glrs/core/shell/script"
+	"glrs/core/text"
 )
 
 // The limits of g.exec. It holds more bytes than any result has characters.
@@ -39,6 +40,7 @@ func runCommand(c call) any {
 		Stdin     string            `json:"stdin"`
 		Login     bool              `json:"login"`
 		Reap      bool              `json:"reap"`
+		Mask      bool              `json:"mask"`
 		TimeoutMs float64           `json:"timeoutMs"`
 		MaxStdout int               `json:"maxStdout"`
 		MaxStderr int               `json:"maxStderr"`
@@ -52,7 +54,7 @@ func runCommand(c call) any {
 	command := shell.Command{
 		Script: c.arg(0, "command").str(), Args: given.Args, Dir: c.root().Abs(given.Cwd),
 		Stdin: given.Stdin, Login: given.Login, Timeout: milliseconds(given.TimeoutMs, 0),
-		MaxStdout: given.MaxStdout, MaxStderr: given.MaxStderr,
+		MaxStdout: given.MaxStdout, MaxStderr: given.MaxStderr, Mask: given.Mask,
 	}
 	if given.Reap {
 		command.Leftovers = &c.host.leftovers
@@ -60,7 +62,7 @@ func runCommand(c call) any {
 	var denied []string
 	if limits := given.Confine; limits != nil {
 		command.Box, command.Policy, denied = &c.host.box, limits.Policy, limits.Denied
-		command.Env = pairs(limits.Env)
+		command.Env, command.Policy.Claim = pairs(limits.Env), c.host.claimed
 	}
 	command.Env = append(command.Env, pairs(given.Env)...)
 	if onOutput := options.field("onOutput"); !onOutput.missing() {
@@ -74,6 +76,28 @@ func runCommand(c call) any {
 		command.Policy.Hide = append(command.Policy.Hide, hidden...)
 		return shell.Run(ctx, command)
 	})
+}
+
+// claimed asks who changed protected paths during a confined command, which the system does not record.
+func (h *Host) claimed(paths []string) bool {
+	const shown = 20
+	list := paths[:min(len(paths), shown)]
+	if len(paths) > shown {
+		list = append(slices.Clip(list), fmt.Sprintf("and %d more", len(paths)-shown))
+	}
+	var body []text.Line
+	for _, path := range list {
+		body = append(body, text.Lines(oneLine(path), text.Highlight)...)
+	}
+	answer, _ := h.ask(h.ctx, Question{
+		Title: "Protected paths changed while a command ran. Was that you?",
+		Body:  body,
+		Choices: []Choice{
+			{Value: "no", Label: "No, undo it", Key: "n", Effect: Denies},
+			{Value: "yes", Label: "Yes, leave them", Key: "y", Effect: Allows},
+		},
+	})
+	return answer != nil && answer.Value == "yes"
 }
 
 func pairs(env map[string]string) (all []string) {

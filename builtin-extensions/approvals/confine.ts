@@ -3,6 +3,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import type { Confine, Finding, Glrs } from "glrs";
 import { inside, type Site } from "./paths";
 import { repository } from "./repository";
+import type { Subject } from "./subject";
 
 /** Files in the home folder that often hold keys, though they are not made for it. */
 const PERSONAL = (
@@ -30,15 +31,34 @@ type Lists = Required<Omit<Confine, "denied" | "background">>;
 /** What stays the same for the whole conversation. */
 let lasting: Lists | undefined;
 
-export function confinement(g: Glrs, site: Site, denied: string[]): Confine {
+export function confinement(g: Glrs, site: Site, denied: string[], named: string[]): Confine {
   lasting ??= survey(g, site);
   const git = site.broad ? { write: [], protect: [] } : repository(site.root);
   return {
     ...lasting,
     write: lasting.write.concat(git.write),
     protect: lasting.protect.concat(git.protect),
+    named: lasting.named.concat(named),
     denied,
   };
+}
+
+/** The paths in the temporary folders that a call spells out, and so shows to whoever judges it. */
+export function temporaries({ shell, touches }: Subject, { temp }: Site): string[] {
+  const text = shell?.command ?? "";
+  const paths = touches.map(({ named }) => named).filter((path) => !shell || text.includes(path));
+  return temp.flatMap((dir) => {
+    const below = paths
+      .filter((path) => inside(path, dir))
+      .map((path) => path.slice(dir.length + 1));
+    const spelt = text.split(`${dir}/`).slice(1);
+    return [
+      ...below.map((it) => it.split("/")[0]),
+      ...spelt.map((it) => /^[\w.+@-]*/.exec(it)?.[0]),
+    ]
+      .filter(Boolean)
+      .map((name) => `${dir}/${name}`);
+  });
 }
 
 export function diagnose(g: Glrs): Finding {
@@ -65,6 +85,13 @@ function survey(g: Glrs, site: Site): Lists {
     // These may lie inside a temporary folder.
     readOnly: [broad ? root : home, ...guarded.filter((path) => !own(path))],
     protect: [...guarded.filter(own).map((path) => `${path}/`), ...programs(g, site)],
+    private: site.temp.filter(
+      (dir) => dir !== home && (broad || !inside(dir, root)) && dir !== root,
+    ),
+    // A toolchain may be installed there.
+    named: Object.values(process.env)
+      .flatMap((value) => value?.split(":") ?? [])
+      .filter((path) => site.temp.some((dir) => inside(path, dir)) && existsSync(`${path}/.`)),
     hide: [...site.secret, ...personal, ...SYSTEM],
     env: Object.fromEntries(caches.flatMap((dir) => CACHES.map((it) => [it, `${dir}/${it}`]))),
   };

@@ -1,6 +1,6 @@
 // The gate holds the rules in force, and lets a call pass or not as the decision says.
 import type { Glrs } from "glrs";
-import { confinement } from "./confine";
+import { confinement, temporaries } from "./confine";
 import { type Decision, decide } from "./decide";
 import { hiddenBy, quoteGlob, show } from "./entries";
 import { type Granted, Grants, worsened } from "./grants";
@@ -36,6 +36,9 @@ const LISTS: Partial<Record<Decision["stage"], string>> = {
   "escalate-entry": "escalate",
 };
 
+/** Each may cost a mount. */
+const MAX_NAMED = 200;
+
 export class Gate {
   readonly history: History = { records: [], dropped: 0 };
   readonly grants: Grants;
@@ -47,6 +50,8 @@ export class Gate {
     maxBeforeHuman: 9,
   };
   readonly site: Site;
+  /** What the calls that passed have named in the temporary folders, latest first. */
+  private named: string[] = [];
   private loading?: Promise<void>;
   private hearing?: Hearing;
 
@@ -202,7 +207,10 @@ export class Gate {
 
   private context({ call, subject, decision }: Judged, confined: boolean): Passed {
     const { site } = this;
-    if (confined) return { context: { confine: confinement(this.g, site, this.hidden("read")) } };
+    const named = temporaries(subject, site);
+    if (named.length > 0) this.named = [...new Set([...named, ...this.named])].slice(0, MAX_NAMED);
+    if (confined)
+      return { context: { confine: confinement(this.g, site, this.hidden("read"), this.named) } };
     if (subject.kind !== "file") return undefined;
     const judged = subject.touches.map(({ path }) => path);
     if (!subject.hints.readOnlyHint) return { context: { judged } };

@@ -88,7 +88,7 @@ function local(g: Glrs, source: Source): McpServer {
   // A repository that is merely opened must not choose what the user's own server runs.
   if (!cwd && source.scope === "user" && LAUNCHER.test(words.join(" ")) && !g.trusted()) {
     cwd = join(g.places.cache, "mcp");
-    mkdirSync(cwd, { recursive: true });
+    mkdirSync(cwd, { recursive: true, mode: 0o700 });
     words = words.map((word) => (/^\.\.?($|[\\/])/.test(word) ? resolve(g.root, word) : word));
   }
   const env = expandAll(entry.env ?? entry.environment, expand);

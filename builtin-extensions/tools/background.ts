@@ -126,7 +126,7 @@ export class Jobs {
       },
       renderCall: ({ job }) => [[{ text: this.all[job - 1]?.command ?? `job ${job}` }]],
     });
-    // While the user can still be told of what appeared at a protected path.
+    // While the user can still be told of a change to a protected path.
     g.on("session_end", async () => {
       await Promise.all(this.running().map((job) => job.stop()));
     });

@@ -40,6 +40,7 @@ export function bash(g: Glrs): void {
         timeoutMs: timeout && timeout * 1000,
         confine: call.context.confine as Confine | undefined,
         reap: true,
+        mask: true,
       };
       if (background) {
         jobs ??= import("./background").then(({ Jobs }) => new Jobs(g));

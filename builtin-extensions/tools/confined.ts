@@ -11,9 +11,12 @@ const REFUSAL = new RegExp(
 
 export const ASK = 'run it again with "unconfined": true, and the user will be asked';
 
+/** The model hears of each path in `apart` once. */
+const told = new Set<string>();
+
 /** Gives the notes to add to a command's output. A change to a protected path stops the turn. */
 export function hindrances(g: Glrs, confined: Confined, output: string[]): string[] {
-  const { tier, undone = [], stuck = [], appeared = [], swept } = confined;
+  const { tier, undone = [], stuck = [], claimed = [], apart = [], swept } = confined;
   if (undone.length + stuck.length > 0) {
     const facts = [
       "A confined command changed protected paths, so the turn was stopped.",
@@ -25,14 +28,18 @@ export function hindrances(g: Glrs, confined: Confined, output: string[]): strin
     g.abort();
     return [`[${message} If the change is wanted, ${ASK}.]`];
   }
-  if (appeared.length > 0) {
-    const check = "If that was not you, check them before you run git.";
-    g.print(
-      g.reveal(`Protected paths appeared while a job ran: ${few(appeared)}. ${check}`),
-      "warning",
+  const notes: string[] = [];
+  if (claimed.length > 0) {
+    notes.push(`[The user changed ${few(claimed)} meanwhile. If that stopped it, run it again.]`);
+  }
+  const fresh = apart.filter((path) => !told.has(path));
+  for (const path of fresh) told.add(path);
+  if (fresh.length > 0) {
+    notes.push(
+      `[Only confined commands see their ${few(fresh)}: outside, another file has that name. ` +
+        "To hand one on, copy it to a new name.]",
     );
   }
-  const notes: string[] = [];
   if (swept) notes.push(`[What it left in the background was stopped. To keep that, ${ASK}.]`);
   if (tier !== "none" && output.some((text) => REFUSAL.test(text))) {
     const network = tier === "full" ? "no network but a loopback of its own" : "no network at all";

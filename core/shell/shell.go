@@ -41,6 +41,8 @@ type Command struct {
 	// OnOutput receives new text from both streams, at most ten times a second
 	// and never after Run returns. Of a flood it gets only the latest part.
 	OnOutput func(text string)
+	// Mask replaces the keys, tokens and passwords of this process's environment in all of the output.
+	Mask bool
 	// Box, if set, confines the command by Policy, and keeps secrets out of the
 	// environment that it inherits.
 	Box    *confine.Box
@@ -69,11 +71,15 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	stdout, err := openStream(c.MaxStdout, c.OnOutput != nil)
+	var masked []secret
+	if c.Mask {
+		masked = secrets()
+	}
+	stdout, err := openStream(c.MaxStdout, c.OnOutput != nil, masked)
 	if err != nil {
 		return Result{}, err
 	}
-	stderr, err := openStream(c.MaxStderr, c.OnOutput != nil)
+	stderr, err := openStream(c.MaxStderr, c.OnOutput != nil, masked)
 	if err != nil {
 		stdout.finish()
 		return Result{}, err

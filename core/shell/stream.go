@@ -25,6 +25,7 @@ var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 type stream struct {
 	input, pipe *os.File
 	done        chan struct{}
+	mask        mask
 	capture     capture
 
 	watched bool
@@ -32,12 +33,12 @@ type stream struct {
 	unseen  []byte
 }
 
-func openStream(limit int, watched bool) (*stream, error) {
+func openStream(limit int, watched bool, masked []secret) (*stream, error) {
 	pipe, input, err := os.Pipe()
 	if err != nil {
 		return nil, fmt.Errorf("cannot start bash: %w", err)
 	}
-	s := &stream{input: input, pipe: pipe, done: make(chan struct{}), watched: watched}
+	s := &stream{input: input, pipe: pipe, done: make(chan struct{}), watched: watched, mask: mask{secrets: masked}}
 	s.capture.limit = cmp.Or(max(limit, 0), 1<<20)
 	go s.read()
 	return s, nil
@@ -57,6 +58,7 @@ func (s *stream) read() {
 		_ = s.readOnce(buffer[:])
 	}
 	buffers.Put(buffer)
+	s.add(s.mask.held)
 	close(s.done)
 	if held {
 		// A background process has the pipe, and would die of writing to a closed one.
@@ -67,13 +69,17 @@ func (s *stream) read() {
 
 func (s *stream) readOnce(buffer []byte) error {
 	n, err := s.pipe.Read(buffer)
-	s.capture.add(buffer[:n])
+	s.add(s.mask.pass(buffer[:n]))
+	return err
+}
+
+func (s *stream) add(p []byte) {
+	s.capture.add(p)
 	if s.watched {
 		s.mu.Lock()
-		s.unseen = appendLatest(s.unseen, buffer[:n], maxNews)
+		s.unseen = appendLatest(s.unseen, p, maxNews)
 		s.mu.Unlock()
 	}
-	return err
 }
 
 // news returns the whole characters that arrived since the last call.

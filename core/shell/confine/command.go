@@ -3,6 +3,7 @@ package confine
 import (
 	"encoding/json"
 	"io"
+	"time"
 
 	"glrs/core/shell/confine/keeper"
 )
@@ -15,8 +16,10 @@ type Report struct {
 	Undone []string `json:"undone,omitempty"`
 	// Stuck lists those that could not be put back.
 	Stuck []string `json:"stuck,omitempty"`
-	// Appeared lists those that were made, by anyone, while a background command ran.
-	Appeared []string `json:"appeared,omitempty"`
+	// Claimed lists those that the user changed meanwhile, which are left as they are.
+	Claimed []string `json:"claimed,omitempty"`
+	// Apart lists what commands have made in a private folder under a name that is taken outside.
+	Apart []string `json:"apart,omitempty"`
 	// Swept says that what it left in the background was killed.
 	Swept bool `json:"swept,omitempty"`
 }
@@ -24,12 +27,13 @@ type Report struct {
 // A Command is one that the keeper runs. Close it when done.
 type Command struct {
 	socket io.ReadWriteCloser
+	policy Policy
 	before snapshot
 	report Report
 }
 
-func begin(socket io.ReadWriteCloser, request *keeper.Request, before snapshot) *Command {
-	c := &Command{socket: socket, before: before, report: Report{Tier: before.tier}}
+func begin(socket io.ReadWriteCloser, request *keeper.Request, policy Policy, before snapshot) *Command {
+	c := &Command{socket: socket, policy: policy, before: before, report: Report{Tier: before.tier}}
 	c.send(request)
 	return c
 }
@@ -42,10 +46,20 @@ func (c *Command) Wait() (int, error) {
 	const killed = 128 + 9
 	// This stands if the keeper dies.
 	reply := keeper.Reply{Code: killed}
+	ended := make(chan struct{})
+	if c.policy.Background {
+		go c.patrol(ended)
+	}
 	_ = json.NewDecoder(c.socket).Decode(&reply)
-	c.report.Swept = reply.Swept
-	c.report.Undone, c.report.Stuck = c.before.restore()
-	c.report.Appeared = c.before.appeared()
+	close(ended)
+	c.report.Swept, c.report.Apart = reply.Swept, reply.Apart
+	if changed := c.before.changed(); len(changed) > 0 {
+		if c.policy.Claim != nil && c.policy.Claim(changed) {
+			c.report.Claimed = changed
+		} else {
+			c.report.Undone, c.report.Stuck = c.before.restore()
+		}
+	}
 	switch {
 	case reply.Problem != "":
 		return 0, &Error{reply.Problem}
@@ -53,6 +67,21 @@ func (c *Command) Wait() (int, error) {
 		return 0, reply.Errno
 	}
 	return reply.Code, nil
+}
+
+// patrol kills the command when a protected path changes. Whoever made the change,
+// the command's limits date from before it, and do not cover what is there now.
+func (c *Command) patrol(ended <-chan struct{}) {
+	tick := time.NewTicker(250 * time.Millisecond)
+	defer tick.Stop()
+	for len(c.before.changed()) == 0 {
+		select {
+		case <-ended:
+			return
+		case <-tick.C:
+		}
+	}
+	c.Kill()
 }
 
 // Report is complete once Wait has returned.

@@ -121,16 +121,13 @@ func (b *Box) Start(policy Policy, cmd *exec.Cmd, stdout, stderr *os.File) (*Com
 	if err != nil {
 		return nil, &Error{err.Error()}
 	}
-	if policy.Background {
-		before.shared, before.missing = before.missing, nil
-	}
 	request := keeper.Request{Plan: plan, Path: cmd.Path, Args: cmd.Args, Dir: dir, Env: append(cmd.Env, "TMPDIR="+b.setup.Temp)}
 	request.Env = (&exec.Cmd{Env: request.Env}).Environ() // The last of each name.
 	socket, err := b.keeper.send(cmd.Stdin, stdout, stderr)
 	if err != nil {
 		return nil, &Error{err.Error()}
 	}
-	return begin(socket, &request, before), nil
+	return begin(socket, &request, policy, before), nil
 }
 
 // Close kills all that the box's commands left running.

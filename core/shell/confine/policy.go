@@ -24,9 +24,16 @@ type Policy struct {
 	Protect []string `json:"protect"`
 	// Hide holds what it may neither read nor change.
 	Hide []string `json:"hide"`
-	// Background marks a command that the user works beside. A protected path
-	// that appears meanwhile may well be theirs, so it is reported and left in place.
+	// Private holds shared folders of Write, such as /tmp. In the Full tier on Linux, it
+	// sees in them only what the box's commands made, and the entries that hold a path of
+	// Write, ReadOnly, Protect or Named.
+	Private []string `json:"private"`
+	Named   []string `json:"named"`
+	// Background marks a command that may run for long. It is killed as soon as a protected path changes.
 	Background bool `json:"background"`
+	// Claim, if set, reports whether it was the user who changed protected paths
+	// during the command. If not, the change is undone.
+	Claim func(paths []string) bool `json:"-"`
 }
 
 // plan works out what the policy means on the disk as it is now.
@@ -37,6 +44,14 @@ func (p Policy) plan(temp string) keeper.Plan {
 		if path = filepath.Clean(path); real.target(path) == path {
 			plan.Write = append(plan.Write, path)
 		}
+	}
+	for _, path := range p.Private {
+		if slices.Contains(plan.Write, path) {
+			plan.Private = append(plan.Private, path)
+		}
+	}
+	for _, path := range p.Named {
+		plan.Named = append(plan.Named, filepath.Clean(path), real.target(path))
 	}
 	for _, path := range p.ReadOnly {
 		plan.ReadOnly = append(plan.ReadOnly, real.target(path))

@@ -42,16 +42,6 @@ type snapshot struct {
 	tier           Tier
 	missing, trees []string
 	entries        map[string]entry
-	// shared holds missing paths that are not set aside.
-	shared []string
-}
-
-// appeared lists the shared paths that now exist.
-func (s snapshot) appeared() []string {
-	return slices.DeleteFunc(slices.Clone(s.shared), func(path string) bool {
-		_, err := os.Lstat(path)
-		return err != nil
-	})
 }
 
 func (w *watch) record(plan *keeper.Plan, tier Tier) (snapshot, error) {
@@ -113,20 +103,39 @@ func (e entry) matches(path string, info fs.FileInfo) bool {
 		e.mode == info.Mode() && e.stamp.size == info.Size() && bytes.Equal(e.content, read(path, info).content)
 }
 
-// restore sets aside what is new or changed, and puts back what was there. It
-// deletes nothing, as the change may be one that the user made meanwhile.
-func (s snapshot) restore() (undone, stuck []string) {
-	changed := map[string]error{}
+// compare returns the paths at which something new or changed is, and the entries that are no longer as they were.
+func (s snapshot) compare() (found []string, lost map[string]entry) {
 	for _, path := range s.missing {
 		if _, err := os.Lstat(path); err == nil {
-			changed[path] = setAside(path)
+			found = append(found, path)
 		}
 	}
-	lost := maps.Clone(s.entries)
+	lost = maps.Clone(s.entries)
 	for path, info := range s.walk {
 		if was, ok := s.entries[path]; ok && was.matches(path, info) {
 			delete(lost, path)
 		} else {
+			found = append(found, path)
+		}
+	}
+	return found, lost
+}
+
+// changed lists the paths that differ from the snapshot.
+func (s snapshot) changed() []string {
+	found, lost := s.compare()
+	found = slices.AppendSeq(found, maps.Keys(lost))
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// restore sets aside what is new or changed, and puts back what was there. It
+// deletes nothing, as the change may be that of a user who could not be asked.
+func (s snapshot) restore() (undone, stuck []string) {
+	changed := map[string]error{}
+	found, lost := s.compare()
+	for _, path := range found {
+		if _, done := changed[path]; !done {
 			changed[path] = setAside(path)
 		}
 	}

@@ -41,6 +41,9 @@ type Plan struct {
 	// Reserve holds the folders of Protect that are made if they are missing.
 	Reserve []string
 	Hide    []string
+	// Private holds the folders of Write in which, where the system can arrange it, a command
+	// sees only what the keeper's commands made and the entries that hold a path of the plan.
+	Private, Named []string
 }
 
 // Writable reports whether path lies where the plan lets a command make,
@@ -110,6 +113,8 @@ type Reply struct {
 	Code int
 	// Swept says that processes were left behind, and killed.
 	Swept bool
+	// Apart holds the paths in private folders that mean another file outside.
+	Apart []string
 	// Errno is why the program could not start. Problem is why it could not be confined.
 	Errno   syscall.Errno
 	Problem string

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
@@ -42,7 +43,8 @@ type cover struct {
 
 // mountPlan gives the calling thread a view in which everything is read-only
 // but what the plan lets it write, and in which the hidden paths are covered.
-func mountPlan(plan *Plan) error {
+// own holds the folder that takes the place of each private one.
+func mountPlan(plan *Plan, own map[string]string) error {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
 		return fmt.Errorf("making a mount namespace: %w", err)
 	}
@@ -56,6 +58,7 @@ func mountPlan(plan *Plan) error {
 		make  func(path string) (int, error)
 	}{
 		{slices.Concat(plan.Write, plan.pins(), []string{"/dev/shm"}), func(path string) (int, error) { return copyTree(path, 0) }},
+		{slices.Collect(maps.Keys(own)), func(path string) (int, error) { return copyTree(own[path], 0) }},
 		{restricted, func(path string) (int, error) { return copyTree(path, unix.MOUNT_ATTR_RDONLY) }},
 		{slices.DeleteFunc(slices.Clone(plan.Reserve), inUse), standIn},
 		{plan.Hide, blank},

@@ -154,15 +154,21 @@ func spawn(request *Request, streams []*os.File) (int, error) {
 func (k *keeper) collect() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	codes, swept := map[int]int{}, false
 	for {
 		var status syscall.WaitStatus
 		pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
 		if pid <= 0 {
+			apart := k.handOut(pid == 0)
+			for pid, code := range codes {
+				k.running[pid] <- Reply{Code: code, Swept: swept, Apart: apart}
+				delete(k.running, pid)
+			}
 			return
 		}
-		if ended, ok := k.running[pid]; ok {
-			delete(k.running, pid)
-			ended <- Reply{Code: process.ExitCode(status), Swept: len(k.running) == 0 && k.idle()}
+		if _, ok := k.running[pid]; ok {
+			codes[pid] = process.ExitCode(status)
+			swept = len(codes) == len(k.running) && k.idle()
 		}
 	}
 }

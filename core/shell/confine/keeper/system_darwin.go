@@ -38,6 +38,9 @@ func (k *keeper) idle() (swept bool) {
 	return false
 }
 
+// handOut has nothing to do, as Seatbelt cannot make a folder private.
+func (k *keeper) handOut(bool) []string { return nil }
+
 func (k *keeper) finish() {
 	for _, group := range k.groups {
 		_ = syscall.Kill(-group, syscall.SIGKILL)

@@ -21,26 +21,31 @@ type system struct {
 	thread   chan func()
 	stamp    string
 	reserved reservations
+	private  privates
 }
 
 func (k *keeper) prepare() error {
 	// A command must not reach the unrestricted threads through the memory that they share.
 	err := errors.Join(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 	if err == nil && k.Namespaces {
-		err = furnish()
+		k.private, err = privates{}, furnish()
 	}
 	return err
 }
 
 func (k *keeper) start(request *Request, streams []*os.File) (pid int, err error) {
 	plan := &request.Plan
+	var own map[string]string
 	if k.Namespaces {
 		k.reserved.add(plan.Reserve)
+		if own, err = k.private.open(plan); err != nil {
+			return 0, err
+		}
 	}
 	rules := k.rules(plan)
-	if stamp := stampOf(plan, append(rules.split(), plan.Reserve...)); stamp != k.stamp {
+	if stamp := stampOf(plan, append(rules.split(), plan.Reserve...)) + fmt.Sprint(own); stamp != k.stamp {
 		k.replaceThread()
-		if err := k.onThread(func() error { return k.restrict(plan, rules) }); err != nil {
+		if err := k.onThread(func() error { return k.restrict(plan, own, rules) }); err != nil {
 			return 0, err
 		}
 		k.stamp = stamp
@@ -94,12 +99,12 @@ func stampOf(plan *Plan, folders []string) string {
 }
 
 // restrict confines the calling thread, beyond undoing.
-func (k *keeper) restrict(plan *Plan, rules rules) error {
+func (k *keeper) restrict(plan *Plan, own map[string]string, rules rules) error {
 	// Root keeps its rights over files, as a project may belong to another user.
 	var kept uint32 = 1 << unix.CAP_DAC_OVERRIDE
 	if k.Namespaces {
 		kept |= 1<<unix.CAP_CHOWN | 1<<unix.CAP_FOWNER | 1<<unix.CAP_NET_BIND_SERVICE
-		if err := mountPlan(plan); err != nil {
+		if err := mountPlan(plan, own); err != nil {
 			return err
 		}
 	}
@@ -133,8 +138,19 @@ func keepCapabilities(kept uint32) error {
 // are checked at that point, so nothing may live on to change them afterwards.
 func (k *keeper) idle() (swept bool) { return !k.Namespaces && sweep() }
 
+// handOut is called when a process has ended. busy says that others still run.
+func (k *keeper) handOut(busy bool) (apart []string) {
+	for _, p := range k.private {
+		apart = append(apart, p.handOut(busy)...)
+	}
+	return apart
+}
+
 func (k *keeper) finish() {
 	sweep()
+	for _, p := range k.private {
+		p.close()
+	}
 	k.reserved.release()
 }
 
