@@ -1,11 +1,21 @@
 package session
 
 import (
-	"bytes"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"glrs/core/model"
 )
+
+func readBytes(t *testing.T, data []byte) (*Log, error) {
+	l, path := &Log{}, filepath.Join(t.TempDir(), "log")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := l.read(path)
+	return l, err
+}
 
 // sound checks that each call has its result, and that the log is the same once saved and read.
 func sound(t *testing.T, l *Log) {
@@ -21,8 +31,8 @@ func sound(t *testing.T, l *Log) {
 		}
 	}
 	l.Current()
-	saved, again := content(Header{Type: "session"}, l.Entries()), &Log{}
-	if err := again.read(saved); err != nil || len(due) > 0 || len(again.Damaged) > 0 || len(again.Messages()) != len(l.Messages()) {
+	saved := content(Header{Type: "session"}, l.Entries())
+	if again, err := readBytes(t, saved); err != nil || len(due) > 0 || len(again.Damaged) > 0 || len(again.Messages()) != len(l.Messages()) {
 		t.Fatalf("%s: %v, calls without results %v, damaged lines %v", saved, err, due, again.Damaged)
 	}
 }
@@ -40,9 +50,8 @@ func FuzzLog(f *testing.F) {
 		f.Add([]byte(turn + last + "\n" + turn))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		l := &Log{}
 		(&Log{}).skim(data)
-		if l.read(bytes.Clone(data)) == nil {
+		if l, err := readBytes(t, data); err == nil {
 			sound(t, l)
 		}
 	})
