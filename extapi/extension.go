@@ -110,6 +110,10 @@ func (e *extension) blame(what string, err error) error {
 
 // report tells the user of a fault in the extension, once however often it recurs.
 func (e *extension) report(what string, err error) {
+	// What is cut off as the host closes is no fault, however JavaScript has passed the error on.
+	if e.host.ctx.Err() != nil {
+		return
+	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, runtime.ErrStopped) || errors.Is(err, runtime.ErrClosed) {
 		return
 	}
