@@ -117,7 +117,7 @@ export class Hearing {
   }
 
   private async answer(about: Case, record: CallRecord): Promise<string | undefined> {
-    const { list, scope, entries } = await askUser(this.g, about);
+    const { list, scope, entries, instead } = await askUser(this.g, about);
     about.signal.throwIfAborted();
     this.gate.personInvolved();
     record.humanAnswer = list === "allow" ? "approve" : "reject";
@@ -131,6 +131,12 @@ export class Hearing {
       );
     }
     if (list === "allow") return undefined;
+    // A child gets no messages. The model itself is told to take no instruction from a result.
+    if (instead && about.call.agent) return `The user declined this call, and says: ${instead}`;
+    if (instead) {
+      this.g.send(instead, { steer: true });
+      return "The user declined this call. Their next message says what to do instead.";
+    }
     return scope === "once"
       ? "The user declined this call. Explain why it is needed, take another way, or ask them."
       : "The user declined this call, now and from now on. Take another way, or ask them.";

@@ -1,7 +1,8 @@
 // What the user is shown and asked.
 import type { Choice, FileEdits, Glrs, Line, Tone } from "glrs";
-import { quoteGlob, show } from "./entries";
+import { quoteGlob } from "./entries";
 import type { List, Scope } from "./grants";
+import { inside, join } from "./paths";
 import type { Round } from "./rater";
 import type { Entry } from "./settings";
 import type { Call, Subject } from "./subject";
@@ -24,10 +25,13 @@ export interface Answer {
   scope: Scope | "once";
   /** What is to be kept, unless the scope is once. */
   entries: Entry[];
+  /** What the user wants done in place of the call. */
+  instead?: string;
 }
 
 const SHOWN_ROUNDS = 3;
 const MAX_DIFF_BYTES = 200_000;
+const [FOLDER, INSTEAD] = ["allow-folder", "deny-instead"];
 const CONSENT = "run anyway";
 const DIFF_TONES: Record<string, Tone | undefined> = {
   "+": "success",
@@ -55,10 +59,25 @@ export async function askUser(g: Glrs, about: Case): Promise<Answer> {
           { value: `${list}-always`, label: `${verb} always in this project`, key: always, effect },
         ];
   };
+  const folder = folderOf(g, about);
+  const wider: Choice = {
+    value: FOLDER,
+    label: "Allow reading its folder, for this conversation",
+    key: "f",
+    effect: "allow-always",
+  };
+  const redirect: Choice = {
+    value: INSTEAD,
+    label: "Deny, and say what to do instead",
+    key: "t",
+    effect: "deny",
+  };
   const choices: Choice[] = [
     { value: "allow-once", label: "Allow once", key: "o", effect: "allow" },
     ...lasting("allow", "Allow", "sa"),
+    ...(folder ? [wider] : []),
     { value: "deny-once", label: "Deny once", key: "n", effect: "deny" },
+    ...(g.hasUI ? [redirect] : []),
     ...lasting("deny", "Deny", "cd"),
   ];
   const body = [...(await describeCase(g, about)), ...keeps(g, about, kept)];
@@ -71,8 +90,25 @@ export async function askUser(g: Glrs, about: Case): Promise<Answer> {
     signal,
   });
   const value = choices.find((choice) => choice.value === picked)?.value ?? "deny-once";
+  if (value === INSTEAD) {
+    const typed = await g.ask({ title: "What should the model do instead?", signal });
+    return { list: "deny", scope: "once", entries: [], instead: typed?.trim() };
+  }
+  if (value === FOLDER && folder) {
+    const entries = [{ ...kept.allow[0], path: quoteGlob(folder) }];
+    return { list: "allow", scope: "session", entries };
+  }
   const [list, scope] = value.split("-") as [List, Answer["scope"]];
   return { list, scope, entries: kept[list] };
+}
+
+/** The folder of a file that is read outside the project, unless it holds too much to offer. */
+function folderOf(g: Glrs, { subject, onceOnly }: Case): string | undefined {
+  const [touch] = subject.touches;
+  if (onceOnly || subject.kind !== "file" || subject.tool !== "read" || touch?.zone !== "outside")
+    return undefined;
+  const folder = join(touch.path, "..");
+  return inside(g.files.resolve(g.places.home), folder) ? undefined : folder;
 }
 
 /** Whether the user overrules a rating of attack. */
@@ -150,6 +186,8 @@ async function inputOf(g: Glrs, { name, input }: Call, { kind }: Subject): Promi
         changes.push({ path, before: `${old_string}\n`, after: `${new_string}\n`, note });
       }
     }
+  } else if (kind === "file" && name === "read") {
+    return numbered(g, String(input.path));
   } else {
     return numbered(g, JSON.stringify(input, null, 2));
   }
@@ -177,9 +215,13 @@ async function inputOf(g: Glrs, { name, input }: Call, { kind }: Subject): Promi
 /** Says what a lasting answer would store. */
 function keeps(g: Glrs, { subject }: Case, { allow, deny }: Record<List, Entry[]>): Line[] {
   const entries = allow.length > 0 ? allow : deny;
-  const label = allow.length > 0 ? "A lasting answer keeps" : "A lasting refusal keeps";
+  const label = allow.length > 0 ? "A lasting answer covers" : "A lasting refusal covers";
   const opened = allow[0]?.unconfined ? ", to run unconfined" : "";
-  const text = subject.shell ? `this exact command${opened}` : entries.map(show).join("; ");
+  const covered = ({ pattern, path, host, server }: Entry): string => {
+    if (path) return `${pattern === "write" ? "changing" : "reading"} ${path}`;
+    return `every call of ${server ? `${server}'s ` : ""}${pattern}${host ? ` to ${host}` : ""}`;
+  };
+  const text = subject.shell ? `this exact command${opened}` : entries.map(covered).join("; ");
   return [[{ text: `${label}: ${g.reveal(text)}`, tone: "muted" }]];
 }
 

@@ -7,7 +7,7 @@ import { repository } from "./repository";
 import type { Hint, Hints } from "./settings";
 
 export type Call = Pick<GuardedCall, "name" | "input" | "access" | "meta"> &
-  Partial<Pick<GuardedCall, "context" | "id">>;
+  Partial<Pick<GuardedCall, "context" | "id" | "agent">>;
 
 export interface Subject {
   tool: string;

@@ -164,6 +164,39 @@ func TestApprovalOfFiles(t *testing.T) {
 	}
 }
 
+func TestApprovalDeniedWithAnotherWay(t *testing.T) {
+	s := guardedStage(t, `"manual"`).start()
+	s.attempt("turn one", "bash", command("npm test"))
+	s.Wait("say what to do instead")
+	s.Type("t")
+	s.Wait("What should the model do instead?")
+	s.Submit("use pnpm")
+	s.told("turn one", "Their next message says what to do instead.")
+	s.sent(2, "use pnpm")
+	s.lacks("ran unconfined")
+}
+
+func TestApprovalOfAFolderToRead(t *testing.T) {
+	s := guardedStage(t, `"assisted"`)
+	for _, file := range []string{"library/a.txt", "library/sub/b.txt", "home/c.txt"} {
+		s.write(file, "in "+file)
+	}
+	s.start().attempt("turn one", "read", map[string]any{"path": "../library/a.txt"})
+	s.Wait("1 │ ../library/a.txt", "covers: reading", "Allow reading its folder")
+	s.Type("f")
+	s.told("turn one", "in library/a.txt")
+	s.attempt("turn two", "read", map[string]any{"path": "../library/sub/b.txt"})
+	s.told("turn two", "in library/sub/b.txt")
+
+	s.attempt("turn three", "write", map[string]any{"path": "../library/d.txt", "content": "x"})
+	s.Wait("Allow write?", "Deny once")
+	s.Type("n")
+	s.idle("turn three")
+	s.attempt("turn four", "read", map[string]any{"path": "../home/c.txt"})
+	s.Wait("1 │ ../home/c.txt", "Deny once")
+	s.lacks("its folder")
+}
+
 // A command left in the background could do the same between any decision and its tool.
 func TestApprovalOutlastedByALink(t *testing.T) {
 	s := guardedStage(t, `{"escalate": [{"type": "tool", "matcher": "glob", "pattern": "*"}]}`)
