@@ -14,10 +14,12 @@ type Grep = Search & {
   glob?: string;
   ignoreCase?: boolean;
   fixedString?: boolean;
+  context?: number;
 };
 
 /** The most that a result holds before its notes. */
 const MAX_CHARS = 29_000;
+const MAX_LINE_BYTES = 400;
 
 const includeIgnored = flag("Also search dotfiles and what .gitignore lists");
 
@@ -34,6 +36,7 @@ export function grep(g: Glrs): void {
         glob: text("Only these files, such as *.{ts,tsx} or !*_test.go"),
         ignoreCase: flag(),
         fixedString: flag("The pattern is plain text"),
+        context: { ...count("Lines to show around each match", 100), minimum: 0 },
         includeIgnored,
         maxResults: count("By default 100", 500),
       },
@@ -45,13 +48,26 @@ export function grep(g: Glrs): void {
         fixed: input.fixedString,
         ignoreCase: input.ignoreCase,
         limit: input.maxResults ?? 100,
-        maxLineBytes: 400,
+        maxLineBytes: MAX_LINE_BYTES,
       });
-      const rows = matches.map(
+      const named = (path: string) =>
+        path.startsWith(`${g.root}/`) ? path.slice(g.root.length + 1) : path;
+      let rows = matches.map(
         ({ path, line, text, column }) =>
-          `${path}:${line}:${text}${column ? ` [part of a long line, from column ${column}]` : ""}`,
+          `${named(path)}:${line}:${text}${column ? ` [part of a long line, from column ${column}]` : ""}`,
       );
-      return listing(rows, more, gaps, { noun: "matches", none: "No matches." });
+      if (input.context) {
+        const limits = { maxLineBytes: MAX_LINE_BYTES, maxBytes: MAX_CHARS };
+        const { surround } = await import("./surround");
+        rows = await surround(g, matches, rows, {
+          lines: input.context,
+          start: input.path ?? ".",
+          named,
+          reach: reach(signal, call),
+          limits,
+        });
+      }
+      return listing(rows, more, gaps, { noun: "matches", none: none("No matches", input) });
     },
     renderResult: found,
   });
@@ -77,7 +93,8 @@ export function glob(g: Glrs): void {
         ...scope(input, signal, call),
         limit: input.maxResults ?? 200,
       });
-      return listing(paths, total > paths.length, gaps, { noun: "files", none: "No files match." });
+      const words = { noun: "files", none: none("No files match", input) };
+      return listing(paths, total > paths.length, gaps, words);
     },
     renderResult: found,
   });
@@ -94,6 +111,9 @@ function scope({ path, includeIgnored }: Search, signal: AbortSignal, call: Tool
     ignored: includeIgnored,
   };
 }
+
+const none = (text: string, { includeIgnored }: Search): string =>
+  includeIgnored ? `${text}.` : `${text}. Dotfiles and ignored files need includeIgnored.`;
 
 function listing(
   rows: string[],

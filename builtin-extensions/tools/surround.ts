@@ -1,0 +1,46 @@
+// The lines around grep's matches.
+import { join, relative, resolve } from "node:path";
+import type { FoundLines, Glrs, Reach } from "glrs";
+
+interface Options {
+  lines: number;
+  /** Where the search began, which is the path that `reach` holds. */
+  start: string;
+  reach: Reach;
+  named: (path: string) => string;
+  /** `maxBytes` also bounds the whole: the rows past it stay bare. */
+  limits: { maxBytes: number; maxLineBytes: number };
+}
+
+/** Adds to each match's row its neighbours, as `path-line-text`. No line is given twice. */
+export async function surround(
+  g: Glrs,
+  matches: FoundLines["matches"],
+  rows: string[],
+  { lines, start, reach, named, limits }: Options,
+): Promise<string[]> {
+  const blocks = [...rows];
+  let room = limits.maxBytes;
+  let shownTo = 0;
+  for (let i = 0; i < matches.length && room > 0; i++) {
+    const { path, line } = matches[i];
+    const next = matches[i + 1]?.path === path ? matches[i + 1].line : Infinity;
+    const from = Math.max(line - lines, shownTo + 1);
+    const to = Math.min(line + lines, next - 1);
+    const judged = reach.judged?.map((it) => join(it, relative(resolve(g.root, start), path)));
+    const read = await g.files.read(path, {
+      ...limits,
+      ...reach,
+      judged,
+      offset: from,
+      limit: to - from + 1,
+    });
+    const around = read.lines.map((text, n) => `${named(path)}-${from + n}-${text}`);
+    const gap = i > 0 && (shownTo === 0 || from > shownTo + 1) ? ["--"] : [];
+    const [before, after] = [around.slice(0, line - from), around.slice(line - from + 1)];
+    blocks[i] = [...gap, ...before, rows[i], ...after].join("\n");
+    room -= blocks[i].length + 1;
+    shownTo = next === Infinity ? 0 : to;
+  }
+  return blocks;
+}
