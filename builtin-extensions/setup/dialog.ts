@@ -110,7 +110,9 @@ export const dialog = async (g: Glrs, only?: ProviderInfo): Promise<string | und
   }
   for (let problem = ""; !settled && !only; ) {
     const found = await find(g);
-    const nothing = `No API key or running model server was found.\n\n${LOCAL_STEPS.trim()}`;
+    const nothing = process.env.GLRS_OFFLINE
+      ? "No API key was found. While GLRS_OFFLINE is set, glrs looks for no model server."
+      : `No API key or running model server was found.\n\n${LOCAL_STEPS.trim()}`;
     const answer = await g.ask({
       title: "Where should glrs get its model?",
       body: problem || (found.length === 0 ? nothing : undefined),
