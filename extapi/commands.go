@@ -105,6 +105,28 @@ func (h *Host) runCommand(ctx context.Context, name, args string) error {
 	return nil
 }
 
+// Expand returns the message that the prompt of a headless run stands for. A
+// command that is a Markdown file only sends text, and so gives that. No other
+// command runs, as such a prompt may be anybody's text.
+func (h *Host) Expand(ctx context.Context, prompt string) (core.Input, error) {
+	name, args, ok := commandIn(prompt)
+	found := h.suite().commands.find(name)
+	if !ok || found == nil {
+		return h.Attach(ctx, core.Input{Text: prompt}), nil
+	}
+	if !strings.HasSuffix(strings.ToLower(found.value.Origin), ".md") {
+		return core.Input{}, fmt.Errorf("-p does not run /%s; pipe it instead: echo /%s | glrs --continue", name, name)
+	}
+	held, done, err := h.Agent.Hold(ctx, "reading")
+	if err != nil {
+		return core.Input{}, fmt.Errorf("/%s cannot start: %w", name, err)
+	}
+	defer done()
+	err = h.runCommand(held, name, args)
+	in, _ := h.Agent.TakeBack()
+	return in, err
+}
+
 // forUser words what a command or a flag threw. A position helps its author, and
 // nobody who mistyped one of ours.
 func (e *extension) forUser(err error) error {

@@ -12,7 +12,7 @@ export class Activation {
   private lifts: (() => void)[] = [];
   private active: ((call: GuardedCall) => string | undefined)[] = [];
   private guarding = false;
-  /** The skills that the user has sent, by message, until their turn starts. */
+  /** The skills that the user has sent, by message, for when their turn starts. */
   private readonly queued = new Map<string, SkillSummary>();
 
   constructor(private readonly g: Glrs) {
@@ -24,7 +24,6 @@ export class Activation {
       for (const lift of this.lifts) lift();
       [this.lifts, this.active] = [[], []];
     });
-    g.on("idle", () => this.queued.clear());
   }
 
   async byModel(skills: SkillSummary[], name: string, agent?: string): Promise<string> {

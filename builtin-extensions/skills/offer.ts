@@ -23,6 +23,7 @@ export function offerSkills(g: Glrs): () => void {
       execute: async ({ name }, _signal, { agent }) =>
         (await activate()).byModel(forModel(), name, agent),
       renderCall: ({ name }) => [[{ text: name }]],
+      renderResult: (_result, ok, { input }) => (ok ? [[{ text: input.name }]] : []),
     });
 
   g.system(() => listing(forModel()));
@@ -34,7 +35,7 @@ export function offerSkills(g: Glrs): () => void {
       tool?.dispose();
       tool = undefined;
     }
-    for (const { command, description, location } of g.mode === "tui" ? skills : []) {
+    for (const { command, description, location } of skills) {
       if (commands.has(command)) continue;
       commands.add(command);
       g.command(command, {

@@ -145,8 +145,11 @@ func headless(ctx context.Context, inv *invocation, args []string) error {
 		if err != nil {
 			return err
 		}
-		in, err := withStdin(ctx, h.Attach(ctx, core.Input{Text: prompt}))
+		in, err := h.Expand(ctx, prompt)
 		if err != nil {
+			return usagef("%w", err)
+		}
+		if in, err = withStdin(ctx, in); err != nil {
 			return err
 		}
 		return answer(ctx, h, out, in)
