@@ -110,12 +110,12 @@ func forkSession(c call) any {
 }
 
 func switchSession(c call) any {
-	id := c.arg(0, "id").str()
+	id := c.arg(0, "id").strOr("")
 	return c.rt.Async(func(ctx context.Context) (any, error) { return c.suite.switchTo(ctx, id) })
 }
 
-// switchTo moves the conversation to a stored session. No turn starts before
-// extensions have been told, so they can bring their own state along.
+// switchTo moves the conversation to a stored session, or with no id to a new one. No turn starts
+// before extensions have been told, so they can bring their own state along.
 func (s *suite) switchTo(ctx context.Context, id string) (switched bool, err error) {
 	h := s.host
 	held, done, busy := h.Agent.Hold(ctx, "switching")
@@ -123,14 +123,20 @@ func (s *suite) switchTo(ctx context.Context, id string) (switched bool, err err
 		return false, nil //nolint:nilerr // being busy is an answer
 	}
 	defer done()
-	about := fields{"from": h.Agent.Log().ID, "to": id}
-	if about["from"] == id {
+	var log *session.Log
+	switch {
+	case id == h.Agent.Log().ID:
 		return true, nil
+	case id == "" && h.options.NoSession:
+		log = session.New(h.Places.Root)
+	case id == "":
+		log = h.Sessions().Create(h.Places.Root)
+	default:
+		if log, err = h.Sessions().Open(id); err != nil {
+			return false, err
+		}
 	}
-	log, err := h.Sessions().Open(id)
-	if err != nil {
-		return false, err
-	}
+	about := fields{"from": h.Agent.Log().ID, "to": log.ID}
 	if permitted, err := s.permits(held, beforeSwitch, about); !permitted {
 		if err != nil {
 			h.warn(err)

@@ -19,6 +19,12 @@ export default (g: Glrs): void => {
     description: "Only read until you accept a plan; takes a request, or accept, edit or off",
     run: async (args) => (await open()).command(args),
   });
+  g.key({
+    key: "tab",
+    shift: true,
+    description: "turn plan mode on or off",
+    run: async () => (await open()).toggle(),
+  });
   g.flag("plan", {
     description: "start in plan mode, which only reads until you accept a plan",
     boolean: true,

@@ -66,6 +66,10 @@ export class Planning {
     this.g.appendEntry(ENTRY, { ...state, at: Date.now() });
   }
 
+  toggle(): Promise<void> {
+    return this.command(this.state.on ? "off" : "on");
+  }
+
   async command(args: string): Promise<void> {
     const { g } = this;
     const word = args.toLowerCase();

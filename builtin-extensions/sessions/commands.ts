@@ -36,7 +36,7 @@ const pick = async (g: Glrs): Promise<string | null> => {
     const choices = ordered.slice(0, g.hasUI ? PICKABLE : LISTED).map((session) => ({
       value: session.id,
       label: g.clip(session.title, 40),
-      description: `${session.id}  ${particulars(g, session)}`.trim(),
+      description: `${particulars(g, session)}  ${session.id}`.trim(),
     }));
     return g.ask({ title: "Resume which conversation?", choices });
   }
@@ -51,6 +51,14 @@ export const resume = async (g: Glrs, typed: string): Promise<void> => {
     await enter(g, id);
     welcomeBack(g);
   }
+};
+
+export const begin = async (g: Glrs, message: string): Promise<void> => {
+  const { id, turns, file } = g.session();
+  await enter(g, "");
+  const back = file && turns > 0 ? ` /resume ${id} goes back.` : "";
+  g.print(`This is a new conversation.${back}`);
+  if (message) g.send(message);
 };
 
 export const fork = async (g: Glrs, name: string): Promise<void> => {

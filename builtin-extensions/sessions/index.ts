@@ -1,8 +1,13 @@
-// Resumes, forks, names, searches and writes out conversations.
+// Starts, resumes, forks, names, searches and writes out conversations.
 import type { Glrs } from "glrs";
 
 export default (g: Glrs): void => {
   const commands = () => import("./commands");
+  g.command("new", {
+    description: "Start a new conversation, and keep this one to resume",
+    duringTurn: false,
+    run: async (message) => (await commands()).begin(g, message),
+  });
   g.command("resume", {
     description: "Go on in a recorded conversation: pick one, or give its id",
     duringTurn: false,

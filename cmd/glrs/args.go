@@ -35,8 +35,8 @@ func (inv *invocation) define(flags *pflag.FlagSet) {
 	flags.BoolVarP(&inv.print, "print", "p", false, "answer one prompt and exit; piped stdin is added to it")
 	flags.BoolVar(&inv.json, "json", false, "with -p, write every event to stdout as a line of JSON")
 	flags.StringVar(&inv.Model, "model", "", "the model to use, as `provider/id`")
-	flags.BoolVar(&inv.Continue, "continue", false, "carry on this project's latest conversation")
-	flags.StringVar(&inv.Resume, "resume", "", "carry on the conversation with this `ID`, or pick one")
+	flags.BoolVarP(&inv.Continue, "continue", "c", false, "carry on this project's latest conversation")
+	flags.StringVarP(&inv.Resume, "resume", "r", "", "carry on the conversation with this `ID`, or pick one")
 	flags.BoolVar(&inv.NoSession, "no-session", false, "do not record the conversation")
 	flags.BoolVar(&inv.Trust, "trust", false, "trust the project's extensions and config for this run")
 	flags.BoolVar(&inv.tui, "tui", false, "take the full screen, whatever the config says")
@@ -101,7 +101,8 @@ func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
 				value, args = args[0], args[1:]
 			}
 			inv.flags = append(inv.flags, extapi.Flag{Name: name, Value: value})
-		case inv.print || inv.command != "" || strings.ContainsFunc(arg, unicode.IsSpace) && slices.ContainsFunc(args, isPrint):
+		case inv.print || inv.command != "" || len(inv.words) > 0 || strings.ContainsFunc(arg, unicode.IsSpace):
+			// No subcommand has a blank in its name.
 			inv.words = append(inv.words, arg)
 		case strings.HasPrefix(arg, "-"):
 			return nil, usagef("unknown flag %s; see glrs --help", arg)

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"glrs/core/model/scripted"
@@ -45,4 +46,28 @@ func TestScreenResumeBringsBackTheGrantsOfThatConversationAlone(t *testing.T) {
 	s.Wait("granted", "Resumed ")
 	s.attempt("back", "bash", command("make a"))
 	s.told("back", "ran confined: make a")
+}
+
+func TestScreenNewKeepsTheConversationBefore(t *testing.T) {
+	s := newStage(t, scripted.Reply{Text: "first answer"}, scripted.Reply{Text: "second answer"}).start("the first task")
+	s.idle("first answer")
+	s.Submit("/new the second task")
+	s.idle("second answer")
+	s.lacks("first answer")
+	if body := string(s.model.Requests()[1].Body()); strings.Contains(body, "the first task") {
+		t.Errorf("the new conversation holds the old: %s", body)
+	}
+	s.Submit("/resume")
+	s.Wait("Resume which conversation?")
+	s.Submit("")
+	s.Wait("first answer", "Resumed ")
+}
+
+func TestScreenShiftTabSwitchesPlanMode(t *testing.T) {
+	s := newStage(t).start()
+	s.Wait("bypass") // the status line comes with the extensions' keys
+	s.Press("shift+tab")
+	s.Wait("Plan mode is on")
+	s.Press("shift+tab")
+	s.Wait("Plan mode is off")
 }
