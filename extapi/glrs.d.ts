@@ -148,8 +148,8 @@ export type Glrs = {
   compact: (options?: CompactOptions) => Promise<Compaction>;
   /** Stores the first `at` entries, or all, as a new session, and stays in this one. */
   forkSession: (at?: number) => Promise<SessionInfo>;
-  /** Goes on in a stored session, with its model. False if busy, or if a handler refuses. */
-  switchSession: (id: string) => Promise<boolean>;
+  /** Goes on in a stored session, with its model, or in a new one. False if busy or refused. */
+  switchSession: (id?: string) => Promise<boolean>;
   /** Bookmarks the entry at an index of the log, as a `glrs:label` entry. */
   setLabel: (event: number, label: string) => void;
   /** Makes the model forget the conversation. The screen and the log keep it. */

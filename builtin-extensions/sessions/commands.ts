@@ -15,7 +15,7 @@ export const welcomeBack = (g: Glrs): void => {
   ]);
 };
 
-const enter = async (g: Glrs, id: string): Promise<void> => {
+const enter = async (g: Glrs, id?: string): Promise<void> => {
   if (!(await g.switchSession(id))) throw new Error("glrs is busy, or an extension refused");
 };
 
@@ -55,7 +55,7 @@ export const resume = async (g: Glrs, typed: string): Promise<void> => {
 
 export const begin = async (g: Glrs, message: string): Promise<void> => {
   const { id, turns, file } = g.session();
-  await enter(g, "");
+  await enter(g);
   const back = file && turns > 0 ? ` /resume ${id} goes back.` : "";
   g.print(`This is a new conversation.${back}`);
   if (message) g.send(message);

@@ -64,8 +64,7 @@ func TestScreenNewKeepsTheConversationBefore(t *testing.T) {
 }
 
 func TestScreenShiftTabSwitchesPlanMode(t *testing.T) {
-	s := newStage(t).start()
-	s.Wait("bypass") // the status line comes with the extensions' keys
+	s := newStage(t).start().loaded()
 	s.Press("shift+tab")
 	s.Wait("Plan mode is on")
 	s.Press("shift+tab")

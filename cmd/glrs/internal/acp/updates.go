@@ -181,7 +181,7 @@ func (c *conversation) showUsage() {
 // announce sends the commands and the title, if they have changed.
 func (c *conversation) announce() {
 	// The editor does these itself, or has no use for them.
-	terminalOnly := []string{"exit", "quit", "mouse", "verbose", "resume"}
+	terminalOnly := []string{"exit", "quit", "mouse", "verbose", "resume", "new"}
 	commands := []sdk.AvailableCommand{}
 	for _, command := range c.Commands() {
 		if !slices.Contains(terminalOnly, command.Name) {
