@@ -16,8 +16,9 @@ import (
 
 const maxDefinition = 1 << 20
 
-// definitions lists the files in the folders of .glrs and .agents, extensions aside.
+// definitions lists .mcp.json and the files in the folders of .glrs and .agents, extensions aside.
 func definitions(root string) (found []string) {
+	found = append(found, filepath.Join(root, ".mcp.json"))
 	for _, top := range []string{".glrs", ".agents"} {
 		names, _ := fs.Glob(os.DirFS(root), top+"/*/*")
 		for _, name := range names {

@@ -84,7 +84,11 @@ function survey(g: Glrs, site: Site): Lists {
     write: [...(broad ? [] : [root]), ...site.temp, ...caches],
     // These may lie inside a temporary folder.
     readOnly: [broad ? root : home, ...guarded.filter((path) => !own(path))],
-    protect: [...guarded.filter(own).map((path) => `${path}/`), ...programs(g, site)],
+    protect: [
+      ...guarded.filter(own).map((path) => `${path}/`),
+      ...(broad ? [] : [`${root}/.mcp.json`]),
+      ...programs(g, site),
+    ],
     private: site.temp.filter(
       (dir) => dir !== home && (broad || !inside(dir, root)) && dir !== root,
     ),

@@ -44,7 +44,7 @@ const CREDENTIALS =
 /** A longer path is not followed, and so counts as outside. */
 const MAX_PATH = 1024;
 
-const STEERING = /\/\.(git|glrs|agents)(\/|$)/i;
+const STEERING = /\/\.(git|glrs|agents|mcp\.json)(\/|$)/i;
 const DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|fd\/[0-2])$/;
 
 const slashed = (path: string): string =>

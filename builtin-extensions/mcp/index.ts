@@ -61,7 +61,7 @@ const SCHEMA = {
 
 type Entries = Record<string, Entry>;
 
-export default (g: Glrs): void => {
+export default async (g: Glrs): Promise<void> => {
   const files = g.setting<Entries>("mcpServers", SCHEMA);
   if (g.mode === "cli") return;
 
@@ -69,6 +69,10 @@ export default (g: Glrs): void => {
   const note = (entries: Entries, origin: Omit<Source, "entry">): void => {
     for (const [key, entry] of Object.entries(entries)) sources.set(key, { ...origin, entry });
   };
+  const shared = `${g.root}/.mcp.json`;
+  if (g.files.exists(shared) && g.trusted(shared)) {
+    note((await import("./project")).serversIn(g, shared), { from: shared, scope: "project" });
+  }
   for (const { file, scope, value } of files) note(value, { from: file, scope });
   note(g.mcp.given as Entries, { from: "the editor", scope: "given" });
 
