@@ -127,7 +127,7 @@ func (r *Recording) Finish(ctx context.Context) error {
 		return err
 	}
 	if r.whole != nil {
-		defer r.whole.close() //nolint:errcheck // Without its index the next copy is slower, and as right.
+		defer r.whole.close() // Without its index the next copy is slower, and as right.
 	}
 	set, err := r.store.create(r.ID)
 	if err != nil {
