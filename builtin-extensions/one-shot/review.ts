@@ -75,7 +75,7 @@ function parse(text: string): Review | undefined {
 }
 
 /** Finds the outermost objects, so that nothing inside a review is taken for one. */
-function objectsIn(text: string): string[] {
+export function objectsIn(text: string): string[] {
   const objects: string[] = [];
   const opening = /\{\s*"/g;
   const token = /"(?:[^"\\]|\\.)*"|[{}]/gs;

@@ -16,6 +16,7 @@ func TestAnAnswerPastALimitIsNamed(t *testing.T) {
 	for want, answer := range map[string]string{
 		"over 32 MiB":           `"` + strings.Repeat("x", maxMessage) + `"`,
 		"nesting depth of 1000": strings.Repeat("[", 1001) + strings.Repeat("]", 1001),
+		"max depth":             strings.Repeat("[", 10_001),
 	} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, "answer"), []byte(answer), 0o644); err != nil {

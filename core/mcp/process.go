@@ -125,9 +125,10 @@ func environment(given map[string]string) []string {
 var errTooLong = errors.New("it sent a message of over 32 MiB")
 
 // overLimit reports whether a connection ended over a message that was too long or too deep.
-// The SDK's error for the second has no name.
+// The decoders' errors for the second have no name.
 func overLimit(err error) bool {
-	return errors.Is(err, errTooLong) || strings.Contains(err.Error(), "maximum nesting depth")
+	return errors.Is(err, errTooLong) || strings.Contains(err.Error(), "maximum nesting depth") ||
+		strings.Contains(err.Error(), "exceeded max depth")
 }
 
 // sift passes on the lines that are messages. Many servers print banners and logs among them.

@@ -24,8 +24,9 @@ const (
 	maxGridPerCell = 20
 )
 
-// maxBase is the longest address that is repeated in each of a page's relative links.
-const maxBase = 1024
+// maxLinkGrowth bounds a page's links, once absolute, as a multiple of the page and its address.
+// Those past it stay as they were written.
+const maxLinkGrowth = 8
 
 // markdown converts the part of a page that is worth reading.
 func markdown(ctx context.Context, page string, address *url.URL) (string, error) {
@@ -38,11 +39,15 @@ func markdown(ctx context.Context, page string, address *url.URL) (string, error
 			address = other
 		}
 	}
-	resolve := address.Parse
-	if len(address.String()) > maxBase {
-		resolve = url.Parse
-	}
-	simplify(doc, resolve, 0)
+	room := maxLinkGrowth * (len(page) + len(address.String()))
+	simplify(doc, func(link string) string {
+		if room <= 0 {
+			return absolute(url.Parse, link)
+		}
+		link = absolute(address.Parse, link)
+		room -= len(link)
+		return link
+	}, 0)
 	title := ""
 	if titles := named(doc, "title"); len(titles) > 0 {
 		title = strings.Join(strings.Fields(dom.CollectText(titles[0])), " ")
@@ -75,7 +80,7 @@ func named(top *html.Node, names ...string) (found []*html.Node) {
 }
 
 // simplify drops what a reader skips, makes links absolute and applies the limits.
-func simplify(parent *html.Node, resolve resolver, nesting int) {
+func simplify(parent *html.Node, resolve func(link string) string, nesting int) {
 	for _, node := range slices.Collect(parent.ChildNodes()) {
 		if node.Type != html.ElementNode {
 			continue
@@ -92,17 +97,15 @@ func simplify(parent *html.Node, resolve resolver, nesting int) {
 		}
 		for i, attribute := range node.Attr {
 			if attribute.Key == "href" || attribute.Key == "src" {
-				node.Attr[i].Val = absolute(resolve, attribute.Val)
+				node.Attr[i].Val = resolve(attribute.Val)
 			}
 		}
 		simplify(node, resolve, depth)
 	}
 }
 
-type resolver = func(link string) (*url.URL, error)
-
-func absolute(resolve resolver, link string) string {
-	to, err := resolve(strings.TrimSpace(link))
+func absolute(parse func(string) (*url.URL, error), link string) string {
+	to, err := parse(strings.TrimSpace(link))
 	if err != nil || to.Scheme == "data" || to.Scheme == "javascript" {
 		return ""
 	}

@@ -9,6 +9,7 @@ import { Limits } from "../../../builtin-extensions/compact/limits";
 import { serverOf } from "../../../builtin-extensions/mcp/entry";
 import { namesFor } from "../../../builtin-extensions/mcp/names";
 import { unquote } from "../../../builtin-extensions/one-shot/readable";
+import { objectsIn } from "../../../builtin-extensions/one-shot/review";
 import { permissions } from "../../../builtin-extensions/skills/allowed";
 import { fill } from "../../../builtin-extensions/skills/commands";
 import { commandName } from "../../../builtin-extensions/skills/find";
@@ -79,6 +80,11 @@ const properties: Record<string, (g: Glrs) => void> = {
       return String.fromCharCode(byte);
     });
     assert.equal(unquote(`"${bytes.join("")}"`), name);
+  },
+  "an object is found whole among prose"() {
+    const object = JSON.stringify({ [draw(ODD)]: { a: draw(ODD) }, b: [draw(ODD)] });
+    const prose = () => draw("a é}`\n");
+    assert.deepEqual(objectsIn(prose() + object + prose()), [object]);
   },
   "MCP tools get valid names of their own"() {
     const pieces = ["a", "_", ".", "😀", "long".repeat(9)];
