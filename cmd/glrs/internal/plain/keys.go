@@ -46,7 +46,7 @@ func nameOf(event uv.Event) (name, typed string) {
 // press gives a key to the question, to the work under way, or to the draft.
 func (p *prompt) press(ctx context.Context, key uv.Event) error {
 	name, typed := nameOf(key)
-	typing := time.Since(p.typedAt) < pause
+	typing := time.Since(p.typedAt) < pause && (p.draft.line != "" || len(p.ahead) > 0)
 	switch {
 	case name == "ctrl+z":
 		p.console.show(row{})
@@ -73,7 +73,6 @@ func (p *prompt) press(ctx context.Context, key uv.Event) error {
 func (p *prompt) enter(ctx context.Context, line string) {
 	p.host.Remember(line)
 	if !p.occupied() || p.work == nil && len(p.ahead) == 0 && p.host.RunsDuringTurn(line) {
-		p.typedAt = time.Time{}
 		p.submit(ctx, line)
 	} else if line != "" {
 		p.ahead = append(p.ahead, line)
