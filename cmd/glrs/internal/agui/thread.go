@@ -43,6 +43,12 @@ func (t *thread) close() error {
 // endTurn stops the turn, unless it has ended, and waits for it.
 func (t *thread) endTurn() {
 	if t.turn != nil {
+		select {
+		case <-t.turn.done:
+		default:
+			// Before its question closes, which would otherwise read as the user's refusal.
+			t.Agent.Interrupt()
+		}
 		t.turn.cancel()
 		<-t.turn.done
 		t.turn = nil
