@@ -58,7 +58,7 @@ func TestEditChangesOnlyWhatIsAsked(t *testing.T) {
 		{"empty", "a", Edit{New: "b"}, "", "old_string is empty"},
 		{"overlapping", "aaa", Edit{Old: "aa", New: "b"}, "", "2 times"},
 		{"overlapping, all", "aaaaa", Edit{Old: "aa", New: "b", All: true}, "bba", ""},
-		{"wrong indent", "a\n\tcall()\n", Edit{Old: "    call()", New: "b"}, "", "part of it is on line 2"},
+		{"wrong indent", "a\n\tcall()\n", Edit{Old: "    call()", New: "b"}, "", `part of it is on line 2, which reads "\tcall()"`},
 		{"binary", "a\x00", Edit{Old: "a", New: "b"}, "", "binary"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -213,13 +213,16 @@ func restyle(raw, from, to, ending string) (string, error) {
 	return out.String(), nil
 }
 
-// nearMiss points at the one place that holds a line of want, if there is one.
+// nearMiss points at the one place that holds a line of want, if there is one,
+// and quotes it, since that is often enough to try again without a read.
 func nearMiss(text []byte, want string) string {
 	lines := strings.Split(want, "\n")
 	for _, line := range lines[:min(len(lines), 10)] {
 		if line = strings.TrimSpace(line); line != "" && bytes.Count(text, []byte(line)) == 1 {
-			return fmt.Sprintf(", though part of it is on line %s: read that again and copy it exactly, indentation included",
-				lineNumbers(text, firstOf(find(text, line, false))))
+			at := bytes.Index(text, []byte(line))
+			whole, _, _ := bytes.Cut(text[bytes.LastIndexByte(text[:at], '\n')+1:], newline)
+			return fmt.Sprintf(", though part of it is on line %s, which reads %.200q: copy the text exactly, indentation included",
+				lineNumbers(text, [][]int{{at}}), bytes.TrimSuffix(whole, []byte("\r")))
 		}
 	}
 	return ": read the file again and copy the text exactly, without line numbers"
