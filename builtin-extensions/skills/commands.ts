@@ -4,6 +4,8 @@ import { commandName, textOf } from "./find";
 
 export async function addMarkdownCommands(g: Glrs, folders: string[]): Promise<void> {
   for (const folder of folders) {
+    // Another agent's command cannot be renamed for our sake.
+    const foreign = folder.endsWith("/.claude/commands");
     const owners = new Map(g.inspect().commands.map(({ name, origin }) => [name, origin]));
     for (const { name: file } of g.files.entries(folder)) {
       if (!/^[^.].*\.md$/.test(file.toLowerCase())) continue;
@@ -11,7 +13,8 @@ export async function addMarkdownCommands(g: Glrs, folders: string[]): Promise<v
       try {
         const owner = owners.get(name);
         if (!owner) await addCommand(g, name, path);
-        else if (!/\.md$/i.test(owner)) throw new Error(`${path}: /${name} belongs to ${owner}`);
+        else if (!foreign && !/\.md$/i.test(owner))
+          throw new Error(`${path}: /${name} belongs to ${owner}`);
       } catch (error) {
         g.warn(`[command] skipped: ${(error as Error).message}`);
       }

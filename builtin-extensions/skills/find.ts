@@ -20,7 +20,7 @@ const KEYS = [
 /** Of several skills with one name, the first is kept. */
 export async function findSkills(g: Glrs): Promise<SkillSpec[]> {
   const { root, config, agents } = g.places;
-  const roots = [`${root}/.glrs`, `${root}/.agents`, config, agents]
+  const roots = [`${root}/.glrs`, `${root}/.agents`, `${root}/.claude`, config, agents]
     .map((folder) => `${folder}/skills`)
     .concat(g.folders("skills").map(({ dir }) => dir));
   const seen = new Set<string>();
@@ -34,8 +34,9 @@ export async function findSkills(g: Glrs): Promise<SkillSpec[]> {
 }
 
 export function commandFolders(g: Glrs): string[] {
-  const folders = [`${g.root}/.glrs/commands`, `${g.places.config}/commands`];
-  return folders.filter((folder) => g.files.entries(folder).length > 0);
+  return [`${g.root}/.glrs`, `${g.root}/.claude`, g.places.config]
+    .map((folder) => `${folder}/commands`)
+    .filter((folder) => g.files.entries(folder).length > 0);
 }
 
 /** Walks level by level. `seen` holds real paths, since links may lead to a folder twice. */
