@@ -72,6 +72,7 @@ func onScreen(ctx context.Context, t *trial, p prompt) (o outcome, err error) {
 		err := term.await(ctx, ending, time.Hour, 20*time.Millisecond)
 		_, o.stdout = term.shows(ctx, "")
 		o.start = term.start
+		defer term.quit(ctx)
 		return usageSince(term.start, term.pid).figures(), err
 	})
 	return o, err

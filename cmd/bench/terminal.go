@@ -128,6 +128,13 @@ func (t *trial) inTerminal(ctx context.Context, use func(*terminal) (figures, er
 	return use(term)
 }
 
+// quit lets the agent end by itself, with what it has yet to save.
+func (term *terminal) quit(ctx context.Context) {
+	for _ = unix.Kill(term.pid, unix.SIGTERM); treeUsage(term.pid).Memory > 0 && ctx.Err() == nil; {
+		sleep(ctx, 5*time.Millisecond)
+	}
+}
+
 func (term *terminal) close(ctx context.Context) {
 	endGroup(term.pid)
 	_, _ = term.tmux(ctx, "kill-server")
