@@ -6,8 +6,8 @@ import { hiddenBy, quoteGlob, show } from "./entries";
 import { type Granted, Grants, worsened } from "./grants";
 import type { Hearing } from "./hearing";
 import { inside, type Site, survey } from "./paths";
-import { type Budget, type CallRecord, type History, keep, unresolved } from "./records";
-import { believed, modeOf, type Rule, type Settings } from "./settings";
+import { type Budget, type CallRecord, unresolved } from "./records";
+import { believed, DECISION, modeOf, type Rule, type Settings } from "./settings";
 import { type Call, describe, type Subject } from "./subject";
 
 /** The payload of `approvals:host`, by which a tool asks before it contacts a host. */
@@ -40,7 +40,6 @@ const LISTS: Partial<Record<Decision["stage"], string>> = {
 const MAX_NAMED = 200;
 
 export class Gate {
-  readonly history: History = { records: [], dropped: 0 };
   readonly grants: Grants;
   /** The refusals that a negotiation has met, against the two limits that end it. */
   readonly budget: Budget = {
@@ -139,17 +138,30 @@ export class Gate {
     }
 
     const record = this.record(judged);
-    let refusal: string | undefined;
     try {
-      if (decision.action === "refuse")
-        refusal = `Refused: ${decision.reason}. Do not try to get around this.`;
-      else if (decision.action !== "run")
-        refusal = await (this.hearing as Hearing).hear(judged, record, signal);
+      return await this.act(judged, record, signal);
     } catch (error) {
       Object.assign(record, { action: "error", error: String(error) });
       throw error;
+    } finally {
+      const plainRead =
+        decision.stage === "not-gated" && subject.kind === "file" && subject.hints.readOnlyHint;
+      if (!plainRead && this.g.mode !== "cli") this.g.appendEntry(DECISION, record);
     }
-    if (refusal !== undefined) return refusal;
+  }
+
+  private async act(
+    judged: Judged,
+    record: CallRecord,
+    signal: AbortSignal,
+  ): Promise<string | Passed> {
+    const { subject, decision } = judged;
+    if (decision.action === "refuse")
+      return `Refused: ${decision.reason}. Do not try to get around this.`;
+    if (decision.action !== "run") {
+      const refusal = await (this.hearing as Hearing).hear(judged, record, signal);
+      if (refusal !== undefined) return refusal;
+    }
     record.action = "approve";
     if (decision.stage !== "not-gated") this.budget.consecutiveRejections = 0;
     record.confined =
@@ -172,7 +184,7 @@ export class Gate {
 
   private record({ subject, decision }: Judged): CallRecord {
     const { stage, reason, rule, hardline, preflight } = decision;
-    const record: CallRecord = {
+    return {
       at: new Date().toISOString(),
       tool: subject.tool,
       command: subject.shell?.command,
@@ -190,10 +202,6 @@ export class Gate {
       parserUnresolved: subject.shell && unresolved(subject.shell),
       budget: { ...this.budget },
     };
-    // Reads would soon push out all else.
-    if (stage !== "not-gated" || subject.kind !== "file" || !subject.hints.readOnlyHint)
-      keep(this.history, record);
-    return record;
   }
 
   /** The globs that a tool has to leave out, apart from those of a rule that a person has just waived. */

@@ -4,7 +4,7 @@
 // the decision, with the rater and the user.
 import type { Glrs } from "glrs";
 import type { Gate, HostRequest } from "./gate";
-import { believed, MODES, modeOf, readSettings } from "./settings";
+import { believed, DECISION, MODES, modeOf, readSettings } from "./settings";
 
 export default (g: Glrs): void => {
   const settings = readSettings(g);
@@ -18,11 +18,13 @@ export default (g: Glrs): void => {
   g.guard((call, signal) =>
     gate ? gate.guard(call, signal) : open().then((it) => it.guard(call, signal)),
   );
-  for (const event of ["session_erase", "session_switch"] as const) {
-    g.on(event, () => {
-      gate = undefined;
-    });
-  }
+  g.on("session_switch", () => {
+    gate = undefined;
+  });
+  g.on("session_erase", () => {
+    gate = undefined;
+    return [DECISION];
+  });
   g.on("turn_start", () => gate?.beginTurn());
 
   g.flag("approvals", {
@@ -51,8 +53,8 @@ export default (g: Glrs): void => {
     (rows as object[]).push({ label: "Approvals", value: modeOf(settings) }),
   );
   g.events.on("approvals:records", (request) => {
-    if (gate?.history.records.length)
-      (request as { reply: (all: object) => void }).reply(gate.history);
+    const records = g.entries(DECISION);
+    if (records.length > 0) (request as { reply: (all: object) => void }).reply({ records });
   });
   g.events.on("approvals:believed", (payload) => {
     const { server, reply } = payload as { server: string; reply: (hints: string[]) => void };

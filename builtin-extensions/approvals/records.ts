@@ -1,4 +1,4 @@
-// What is kept of each decision, for a bug report.
+// What the log keeps of each decision, for a bug report.
 import type { Decision, Stage } from "./decide";
 import type { Hardline } from "./floor";
 import type { Rating } from "./rater";
@@ -32,20 +32,6 @@ export interface CallRecord {
   /** As it stood when the call arrived. */
   budget: Budget;
   rating?: Rating;
-}
-
-/** The latest records, oldest first, and how many earlier ones were dropped. */
-export interface History {
-  records: CallRecord[];
-  dropped: number;
-}
-
-const KEPT = 200;
-
-export function keep(history: History, record: CallRecord): void {
-  if (history.records.push(record) <= KEPT) return;
-  history.records.shift();
-  history.dropped++;
 }
 
 /** What only running a command would tell. */

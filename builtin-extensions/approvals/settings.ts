@@ -1,6 +1,9 @@
 // The `approvals` key of the config.
 import type { Glrs } from "glrs";
 
+/** The type of the log entries that hold decisions. */
+export const DECISION = "approvals.decision";
+
 export const MODES = ["manual", "write", "assisted", "auto", "bypass"] as const;
 export type Mode = (typeof MODES)[number];
 

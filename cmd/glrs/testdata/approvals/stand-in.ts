@@ -38,9 +38,7 @@ export default (g: Glrs) => {
     },
   });
   g.on("session_end", () => {
-    g.events.emit("approvals:records", {
-      reply: (history: unknown) =>
-        require("node:fs").writeFileSync("records.json", JSON.stringify(history, null, 1)),
-    });
+    const records = JSON.stringify(g.entries("approvals.decision"), null, 1);
+    require("node:fs").writeFileSync("records.json", records);
   });
 };
