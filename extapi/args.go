@@ -239,6 +239,8 @@ func (f callback) patiently(ctx context.Context, read func(result arg), args ...
 	h := f.ext.host
 	ctx, cancel := h.clockOf(ctx).limit(ctx, milliseconds(h.Config().Extensions.TimeoutMs, handlerTimeout))
 	defer cancel()
+	ctx, release := unlessHurried(ctx)
+	defer release()
 	return f.await(ctx, read, args...)
 }
 

@@ -32,6 +32,8 @@ export type Glrs = {
    * From a tool, or a handler inside a turn, it resolves at once and reloads before the next step.
    */
   reload: () => Promise<void>;
+  /** From now on a reload leaves this extension running, unless it has changed or is disabled. */
+  surviveReload: () => void;
 
   // Tools
 

@@ -11,7 +11,7 @@ import (
 
 // load makes the suite hold the first candidate of each name. An extension is
 // set up beside the one that it replaces, which goes only if that succeeds.
-// Unless afresh, one that has not changed is left running.
+// One that has not changed is left running, unless afresh and it has not asked to survive.
 func (s *suite) load(ctx context.Context, found []*candidate, afresh, quietly bool) {
 	before := s.all()
 	s.mu.Lock()
@@ -33,7 +33,7 @@ func (s *suite) load(ctx context.Context, found []*candidate, afresh, quietly bo
 			continue
 		}
 		taken[c.name] = true
-		if c.err() == nil && (afresh || last == nil || last.origin() != c.origin() || last.version != c.version) {
+		if c.err() == nil && (last == nil || afresh && !last.survives.Load() || last.origin() != c.origin() || last.version != c.version) {
 			err := s.add(ctx, c)
 			if errors.Is(err, runtime.ErrStopped) || s.host.ctx.Err() != nil || ctx.Err() != nil && s.host.present() == nil {
 				return

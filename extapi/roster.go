@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -177,10 +176,8 @@ func foldersBeside(c call) any {
 		taken[one.name] = !one.project || !one.untrusted()
 		dir := filepath.Join(filepath.Dir(one.path), name)
 		if one.firstParty() {
-			var err error
-			if dir, err = c.host.layOut(path.Join(one.name, filepath.ToSlash(name))); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				c.report(c.member, err)
-			}
+			// A cache that cannot be written is not worth a warning at each start: `glrs doctor` tells of it.
+			dir, _ = c.host.layOut(path.Join(one.name, filepath.ToSlash(name)))
 		}
 		if info, err := os.Stat(dir); err == nil && info.IsDir() && !taken[dir] {
 			taken[dir] = true

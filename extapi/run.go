@@ -26,11 +26,12 @@ func runMembers() group {
 			c.host.Agent.Interrupt()
 			return nil
 		}),
-		"reload":  inSession(reload),
-		"trusted": method(trusted),
-		"abort":   inSession(func(c call) any { return c.host.Agent.Interrupt() }),
-		"idle":    inSession(func(c call) any { return c.host.Agent.Idle() }),
-		"pending": inSession(func(c call) any { return c.host.Agent.Pending() }),
+		"reload":        inSession(reload),
+		"surviveReload": method(func(c call) any { c.survives.Store(true); return nil }),
+		"trusted":       method(trusted),
+		"abort":         inSession(func(c call) any { return c.host.Agent.Interrupt() }),
+		"idle":          inSession(func(c call) any { return c.host.Agent.Idle() }),
+		"pending":       inSession(func(c call) any { return c.host.Agent.Pending() }),
 		"setExitCode": method(func(c call) any {
 			code := c.arg(0, "code")
 			if code.integer() < 0 || code.integer() > 255 {

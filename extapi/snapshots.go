@@ -57,8 +57,10 @@ func (c call) changeSets() (ids []string) {
 
 func beginRecording(c call) any {
 	recording := c.host.snapshots().Begin()
+	id := recording.ID
+	c.onClose(func() { snapshot.Abandon(id) })
 	return group{
-		"id": property(func(*extension) any { return recording.ID }),
+		"id": property(func(*extension) any { return id }),
 		"keep": method(func(c call) any {
 			var paths []string
 			c.arg(0, "paths").decode(&paths)

@@ -31,6 +31,8 @@ type candidate struct {
 	stamps  stamps
 
 	fault atomic.Pointer[error]
+	// survives is set if a reload is to leave it running.
+	survives atomic.Bool
 	// told is set once the user has heard of its fault.
 	told atomic.Bool
 	// reported has the faults that it showed while running, in this runtime or a stopped one.

@@ -144,7 +144,10 @@ func (r *Runtime) VM() *goja.Runtime { return r.vm }
 func (r *Runtime) Current() *Scope { return r.origin.Load().scope }
 
 func (r *Runtime) loop() {
-	r.prepare()
+	// Close may interrupt it.
+	if err := r.try(r.prepare); err != nil {
+		r.cancel(err)
+	}
 	for {
 		select {
 		case <-r.ctx.Done():

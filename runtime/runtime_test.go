@@ -225,3 +225,13 @@ func TestCloseLeavesNothingRunning(t *testing.T) {
 		}
 	}
 }
+
+func TestCloseAtOnce(t *testing.T) {
+	for range 50 {
+		r := New(Options{})
+		r.Close()
+		if err := r.NewScope("late").Call(t.Context(), nil, nil); !errors.Is(err, ErrClosed) {
+			t.Fatal(err)
+		}
+	}
+}

@@ -1,8 +1,7 @@
 // The answers that the user asked to keep. Those for a conversation are entries in its log, and
 // those for good are in a file outside the project, where the agent cannot write.
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import type { Glrs } from "glrs";
+import { replace } from "./replace";
 import type { Entry, Hints, Rule } from "./settings";
 
 export type List = "allow" | "deny";
@@ -79,15 +78,13 @@ export class Grants {
     if (changes[0].grant.scope === "session") {
       for (const change of changes) this.g.appendEntry(ENTRY_TYPE, change);
     } else {
-      // Another glrs may have saved something since this one last looked.
-      const saved = await this.read();
-      if (this.unreadable) throw new Error(this.unreadable);
-      for (const change of changes) apply(saved, change);
-      const text = JSON.stringify({ version: VERSION, ...saved }, null, 2);
-      mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-      const draft = `${this.file}.${process.pid}`;
-      writeFileSync(draft, `${text}\n`, { mode: 0o600 });
-      renameSync(draft, this.file);
+      await replace(this.file, async () => {
+        // Another glrs may have saved something since this one last looked.
+        const saved = await this.read();
+        if (this.unreadable) throw new Error(this.unreadable);
+        for (const change of changes) apply(saved, change);
+        return `${JSON.stringify({ version: VERSION, ...saved }, null, 2)}\n`;
+      });
     }
     await this.load();
   }

@@ -45,8 +45,9 @@ export async function dump(g: Glrs, args: string, configured: boolean): Promise<
     gitState(g).then((json) => write("git-state.json", json && { json })),
   ]);
 
+  const written = problems.length > 0 ? "Debug dump written only in part" : "Debug dump written";
   if (redact) {
-    g.print(`Debug dump written, with secrets redacted:\n${folder}`);
+    g.print(`${written}, with secrets redacted:\n${folder}`);
     g.print(
       "Redaction finds known secrets and their usual shapes, and leaves your code and words. " +
         "Read the files before you share them.\n" +
@@ -54,7 +55,7 @@ export async function dump(g: Glrs, args: string, configured: boolean): Promise<
       "muted",
     );
   } else {
-    g.print(`Debug dump written:\n${folder}`);
+    g.print(`${written}:\n${folder}`);
     g.print([[{ text: "UNSANITIZED — may contain secrets", tone: "danger", bold: true }]]);
   }
   if (approvals?.dropped) {

@@ -104,6 +104,7 @@ export class Jobs {
   private readonly all: Job[] = [];
 
   constructor(private readonly g: Glrs) {
+    g.surviveReload();
     const job = count("Its number");
     g.tool<{ job: number; wait?: number }>({
       name: "job_output",

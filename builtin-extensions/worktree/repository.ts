@@ -50,6 +50,9 @@ export class Repository {
       timeoutMs,
     });
     if (run.code === 0) return run.stdout.head.trimEnd();
+    if (run.code === 127 && /git: .*not found/.test(run.stderr.head)) {
+      throw new Error("git is not installed, or not on PATH");
+    }
     const said = run.timedOut ? "it took too long" : run.stderr.head.trim().replace(/^fatal: /, "");
     throw new Error(`git ${args[0]}: ${said}`);
   }

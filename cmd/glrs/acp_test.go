@@ -19,6 +19,7 @@ type editor struct {
 	*stage
 	agent   *exec.Cmd
 	in      io.WriteCloser
+	pipe    io.Closer
 	out     *json.Decoder
 	last    int
 	session string
@@ -34,7 +35,7 @@ func (s *stage) editor(capabilities doc, args ...string) *editor {
 	e.in, err = e.agent.StdinPipe()
 	s.must(err)
 	s.must(e.agent.Start())
-	e.out = json.NewDecoder(out)
+	e.pipe, e.out = out, json.NewDecoder(out)
 	e.inOrder(e.call("initialize", doc{"protocolVersion": 1, "clientCapabilities": capabilities}), "'loadSession':true", "'protocolVersion':1")
 	return e
 }
@@ -257,7 +258,7 @@ func TestACPSurvivesBadInput(t *testing.T) {
 		request("nope", "{}"):                {"-32601"},
 		request("session/new", `{"cwd": 1}`): {"-32602"},
 		request("session/new", `{"cwd": "here", "mcpServers": []}`):                            {"-32602", "absolute"},
-		request("session/new", `{"cwd": "/no/such", "mcpServers": []}`):                        {"cannot use the working directory"},
+		request("session/new", `{"cwd": "/no/such", "mcpServers": []}`):                        {"/no/such does not exist"},
 		request("session/prompt", `{"sessionId": "x", "prompt": []}`):                          {"-32002", "no session"},
 		request("session/load", `{"sessionId": "../x", "cwd": "`+s.dir+`", "mcpServers": []}`): {"-32002"},
 		request("session/new", `"`+strings.Repeat("x", 11<<20)+`"`):                            {"over 10 MiB", "'id':7"},

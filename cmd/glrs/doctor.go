@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,7 +44,7 @@ func doctorCommand(inv *invocation) *cobra.Command {
 				} else {
 					c.Note = new(err.Error())
 				}
-				c.Checks, c.Extensions = append(c.Checks, h.Diagnose(cmd.Context())...), h.Roster()
+				c.Checks, c.Extensions = slices.Concat(c.Checks, folders(h.Places), h.Diagnose(cmd.Context())), h.Roster()
 				for _, f := range c.Extensions {
 					c.origins = append(c.origins, originOf(f, h))
 				}
@@ -68,6 +71,25 @@ func programs() (findings []extapi.Finding) {
 	for _, name := range []string{"bash", "git"} {
 		path, err := exec.LookPath(name)
 		findings = append(findings, extapi.Finding{Name: name, OK: err == nil, Detail: cmp.Or(path, "not on PATH")})
+	}
+	return findings
+}
+
+// folders finds fault with those that glrs writes to. It leaves nothing in them.
+func folders(places config.Places) (findings []extapi.Finding) {
+	for _, folder := range [][2]string{{"data", places.Data}, {"cache", places.Cache}, {"temp", places.Temp}} {
+		dir := folder[1]
+		for _, err := os.Stat(dir); err != nil && dir != places.Temp && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+			dir = filepath.Dir(dir)
+		}
+		f, err := os.CreateTemp(dir, ".glrs-")
+		if err == nil {
+			_, err = f.WriteString("room")
+			err = cmp.Or(err, f.Close(), os.Remove(f.Name()))
+		}
+		if err != nil {
+			findings = append(findings, extapi.Finding{Name: folder[0], Detail: fmt.Sprintf("cannot write in %s: %v", folder[1], errors.Unwrap(err))})
+		}
 	}
 	return findings
 }

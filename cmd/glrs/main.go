@@ -8,20 +8,32 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"glrs/core/config"
 	"glrs/core/text"
 	"glrs/extapi"
 )
 
-func main() {
+// windDown is how long after one signal another ends glrs on the spot. Signals often come in
+// twos, as when a terminal closes, and commands would then be left running.
+const windDown = 3 * time.Second
+
+func main() { os.Exit(execute()) }
+
+// execute does what the command line asks, and returns the exit status.
+func execute() int {
 	tuneCollector()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
 		cancel(status(128 + (<-signals).(syscall.Signal)))
-		// A second signal ends a run that does not wind down.
+		extapi.Hurry()
+		time.Sleep(windDown)
 		signal.Stop(signals)
 	}()
 	whenReaderLeaves(func() { cancel(readerLeft) })
@@ -33,7 +45,7 @@ func main() {
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	os.Exit(report(err))
+	return report(err)
 }
 
 // A status is an error that has been explained already, and only sets the exit status.

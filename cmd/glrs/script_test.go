@@ -24,7 +24,7 @@ import (
 
 // TestMain puts the real program on PATH as glrs.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"glrs": main, "mcp-server": mcptest.Main})
+	testscript.Main(m, map[string]func(){"glrs": checkedMain, "mcp-server": mcptest.Main})
 }
 
 // TestScript runs testdata/script. Each script starts in $WORK/project, which is

@@ -2,36 +2,27 @@ package config
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/tailscale/hujson"
 
 	"glrs/core/files"
 )
-
-// lockWait is how long another glrs may take over its own edit.
-const lockWait = 10 * time.Second
 
 // Edit reads file afresh, lets change set keys, and writes it with its comments
 // and layout kept. A file with a fault is left alone. If anything changed,
 // saved gets the [Layer.Digest] from before ("" for a new file) and after. All
 // of it happens under the lock at lockFile.
 func Edit(file, lockFile string, change func(*Draft), saved func(before, after string) error) error {
-	unlock, err := lock(lockFile)
-	if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lockFile, err)
-	}
-	defer unlock()
+	return files.Locked(lockFile, func() error { return editLocked(file, change, saved) })
+}
 
+func editLocked(file string, change func(*Draft), saved func(before, after string) error) error {
 	old, err := readLayer(file, Project)
 	if err != nil {
 		return err
@@ -62,17 +53,6 @@ func Edit(file, lockFile string, change func(*Draft), saved func(before, after s
 		return err
 	}
 	return saved(old.Digest, edited.Digest)
-}
-
-func lock(path string) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	held := flock.New(path)
-	_, err = held.TryLockContext(ctx, 10*time.Millisecond)
-	return func() { _ = held.Unlock() }, err
 }
 
 // A Draft is a config file that is being changed.

@@ -2,8 +2,11 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 )
 
@@ -28,15 +31,17 @@ type Places struct {
 
 // Locate finds the places for a run that starts in dir.
 func Locate(dir string) (Places, error) {
-	home, err := os.UserHomeDir()
+	home, err := homeFolder()
 	if err != nil {
-		return Places{}, fmt.Errorf("cannot find the home folder: %w", err)
+		return Places{}, err
 	}
 	cwd, err := filepath.Abs(dir)
 	if err == nil {
 		cwd, err = filepath.EvalSymlinks(cwd)
 	}
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Places{}, fmt.Errorf("the working directory %s does not exist: change to one that does", cmp.Or(dir, os.Getenv("PWD"), "."))
+	} else if err != nil {
 		return Places{}, fmt.Errorf("cannot use the working directory: %w", err)
 	}
 	configs := cmp.Or(absolute("XDG_CONFIG_HOME"), absolute("APPDATA"), filepath.Join(home, ".config"))
@@ -50,6 +55,24 @@ func Locate(dir string) (Places, error) {
 		Data:   filepath.Join(cmp.Or(absolute("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "glrs"),
 		Cache:  filepath.Join(cmp.Or(absolute("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "glrs"),
 	}, nil
+}
+
+// homeFolder returns $HOME. Where that is not set, as under some service managers, it sets it
+// to the account's, so that glrs, extensions and commands agree on what ~ is.
+func homeFolder() (string, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		account, err := user.Current()
+		if err != nil || !filepath.IsAbs(account.HomeDir) {
+			return "", errors.New("HOME is not set, and this account has no home folder: set HOME to one")
+		}
+		return account.HomeDir, os.Setenv("HOME", account.HomeDir)
+	}
+	if !filepath.IsAbs(home) {
+		// A project's files would count as the user's.
+		return "", fmt.Errorf("HOME is %q: set it to an absolute path", home)
+	}
+	return home, nil
 }
 
 // absolute returns the folder that a variable names. A relative one is

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -16,9 +17,9 @@ const maxLinks = 40
 // Write makes data the content of the file at path, creating its parent
 // folders. A reader sees the old content or the new, never a part of it.
 //
-// A new file gets perm, less the umask. An existing one keeps its mode and
-// owner, and a symbolic link stays one. Where replacing the file would lose
-// that, or cut it off from its other hard links, it is overwritten in place.
+// A new file gets perm, less the umask. An existing one keeps its mode, owner
+// and extended attributes, and a symbolic link stays one. Where replacing the file
+// would lose that, or cut it off from its other hard links, it is overwritten in place.
 func Write(path string, data []byte, perm fs.FileMode) error {
 	target, err := filepath.Abs(path)
 	if err == nil {
@@ -111,7 +112,7 @@ func replace(path string, data []byte, perm fs.FileMode, old fs.FileInfo) error 
 	}
 	_, err = f.Write(data)
 	if err == nil && old != nil {
-		err = inherit(f, old)
+		err = errors.Join(inherit(f, old), inheritAttributes(f, path))
 	}
 	if err == nil {
 		err = f.Sync()
@@ -126,9 +127,11 @@ func replace(path string, data []byte, perm fs.FileMode, old fs.FileInfo) error 
 }
 
 // unreplaceable reports whether err concerns only the swap: a read-only
-// folder, another user's file, or a file that is a mount point.
+// folder, another user's file or attributes, or a file that is a mount point.
 func unreplaceable(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EBUSY) || errors.Is(err, syscall.EROFS)
+	// EINVAL is for an owner whom a container has no id for.
+	causes := []error{fs.ErrPermission, errors.ErrUnsupported, syscall.EBUSY, syscall.EROFS, syscall.EINVAL}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // overwrite writes into the file itself, whose length is size. It grows the

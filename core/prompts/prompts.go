@@ -17,8 +17,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gofrs/flock"
-
 	"glrs/core/files"
 )
 
@@ -121,15 +119,7 @@ func (h *History) Forget(session string) error {
 
 // locked changes the file while no other process does.
 func (h *History) locked(change func() error) error {
-	if err := os.MkdirAll(filepath.Dir(h.path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(filepath.Dir(h.path), "lock"), flock.SetPermissions(0o600))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	return change()
+	return files.Locked(filepath.Join(filepath.Dir(h.path), "lock"), change)
 }
 
 // rewrite leaves in the file the prompts that keep wants. It is told how many bytes follow each.

@@ -28,7 +28,10 @@ func (l *Log) Erase(drop []string) error {
 	}
 	kept = append(kept, &Entry{Type: Cleared, At: now(), Usage: &sum.Total, Steps: sum.Steps})
 
-	if l.file != nil {
+	if l.file != nil && l.file.empty() {
+		// Nothing has reached the disk, which may be full or read-only.
+		l.file.opening, l.file.unsaved = nil, content(l.Header, kept)
+	} else if l.file != nil {
 		if err := l.file.replace(content(l.Header, kept)); err != nil {
 			return fmt.Errorf("cannot rewrite %s: %w", l.file.path, err)
 		}
@@ -38,6 +41,14 @@ func (l *Log) Erase(drop []string) error {
 		l.add(e)
 	}
 	return nil
+}
+
+func (f *file) empty() bool {
+	if f.out == nil {
+		return !f.closed
+	}
+	info, err := f.out.Stat()
+	return err == nil && info.Size() == 0
 }
 
 // spare is the path of a file on its way to replacing this one.

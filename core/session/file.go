@@ -3,8 +3,10 @@ package session
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -82,6 +84,9 @@ func (f *file) sync() error {
 func (f *file) close() error {
 	err := f.flush()
 	if f.out != nil {
+		if info, _ := f.out.Stat(); err != nil && info != nil && info.Size() == 0 {
+			_ = os.Remove(f.path) // the disk never had room for it
+		}
 		err = errors.Join(err, f.out.Close(), f.lock.Unlock())
 	}
 	f.out, f.closed = nil, true
@@ -92,5 +97,9 @@ func notSaved(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the session could not be saved: %w", err)
+	advice := ""
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		advice = "; set XDG_DATA_HOME to a folder that you can write, or pass --no-session"
+	}
+	return fmt.Errorf("the session could not be saved: %w%s", err, advice)
 }

@@ -2,8 +2,10 @@ package shell
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -12,8 +14,10 @@ import (
 const (
 	// MaxFile is the most bytes of one stream that are saved to a file.
 	MaxFile = 32 << 20
-	// fileLife is how long such a file is kept.
+	// Such a file is kept for fileLife, while it is among the latest KeptFiles and keptBytes.
 	fileLife    = 24 * time.Hour
+	KeptFiles   = 32
+	keptBytes   = 256 << 20
 	filePattern = "glrs-output-*.log"
 )
 
@@ -86,10 +90,18 @@ func asText(p []byte) string {
 // createFile makes a private file for long output, or returns nil, and clears
 // away the old ones.
 func createFile() *os.File {
-	earlier, _ := filepath.Glob(filepath.Join(os.TempDir(), filePattern))
-	for _, path := range earlier {
-		if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > fileLife {
-			_ = os.Remove(path)
+	var earlier []fs.FileInfo
+	paths, _ := filepath.Glob(filepath.Join(os.TempDir(), filePattern))
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil {
+			earlier = append(earlier, info)
+		}
+	}
+	slices.SortFunc(earlier, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	room := int64(keptBytes - MaxFile)
+	for i, info := range earlier {
+		if room -= info.Size(); room < 0 || i+1 >= KeptFiles || time.Since(info.ModTime()) > fileLife {
+			_ = os.Remove(filepath.Join(os.TempDir(), info.Name()))
 		}
 	}
 	file, _ := os.CreateTemp("", filePattern)

@@ -101,6 +101,7 @@ type history struct {
 }
 
 func (s Store) history(ids []string) *history {
+	s.recover()
 	h := &history{runs: map[string][]change{}, holders: map[string]string{}}
 	for _, id := range ids {
 		var changes []change

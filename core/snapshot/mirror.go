@@ -111,7 +111,8 @@ func (s Store) copyInto(ctx context.Context, dir string) (m *mirror, differs boo
 func lastMirror(dir string) *mirror {
 	var m mirror
 	data, err := os.ReadFile(filepath.Join(dir, "index"))
-	if err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&m) == nil {
+	sum, data, _ := bytes.Cut(data, []byte("\n"))
+	if err == nil && string(sum) == hash(data) && gob.NewDecoder(bytes.NewReader(data)).Decode(&m) == nil {
 		var live, end int64
 		for _, c := range m.Copies {
 			live, end = live+c.Length, max(end, c.Offset+c.Length)
@@ -215,13 +216,13 @@ func (m *mirror) fill(ctx context.Context, old *mirror) (differs bool, err error
 	return true, err
 }
 
-// save writes the index, once all that it points at would outlast a power cut.
+// save writes the index under its hash, once all that it points at would outlast a power cut.
 func (m *mirror) save(dir string) error {
 	var data bytes.Buffer
 	if err := errors.Join(gob.NewEncoder(&data).Encode(m), m.pack.Sync()); err != nil {
 		return err
 	}
-	return files.Write(filepath.Join(dir, "index"), data.Bytes(), 0o600)
+	return files.Write(filepath.Join(dir, "index"), append([]byte(hash(data.Bytes())+"\n"), data.Bytes()...), 0o600)
 }
 
 func (m *mirror) content(c *copied) ([]byte, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +25,9 @@ type Recording struct {
 	whole  *mirror // nil until KeepAll
 	pauses []pause
 	// meddled holds the paths that were seen to have changed in a pause.
-	meddled map[string]bool
+	meddled  map[string]bool
+	journal  journal
+	released bool
 }
 
 // A version is a state with its content.
@@ -38,7 +41,11 @@ type pause struct{ from, to time.Time }
 
 // Begin opens a recording. It does no work yet.
 func (s Store) Begin() *Recording {
-	return &Recording{ID: rand.Text(), store: s, named: map[string]*version{}, meddled: map[string]bool{}}
+	return s.recording(rand.Text())
+}
+
+func (s Store) recording(id string) *Recording {
+	return &Recording{ID: id, store: s, named: map[string]*version{}, meddled: map[string]bool{}}
 }
 
 // Keep copies files, wherever they are and ignored or not, unless the recording has them already.
@@ -46,6 +53,7 @@ func (r *Recording) Keep(paths []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer r.resume()
+	r.begin()
 	for _, given := range paths {
 		path, err := files.Resolve(files.Root(r.store.Root).Abs(given))
 		if err != nil {
@@ -63,8 +71,10 @@ func (r *Recording) keep(path string) state {
 	if before, known := r.before(path); !known || before.Lost == ignored {
 		now.content = now.read(path)
 		r.named[path] = &now
+		r.note(memo{Path: path, State: now.state, Content: now.content})
 	} else if r.paused(now.state) {
 		r.meddled[path] = true
+		r.note(memo{Meddled: path})
 	}
 	return now.state
 }
@@ -74,8 +84,10 @@ func (r *Recording) KeepAll(ctx context.Context) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer r.resume()
-	if r.whole == nil {
-		r.whole, err = r.store.mirror(ctx)
+	if r.begin(); r.whole == nil && !r.released {
+		if r.whole, err = r.store.mirror(ctx); err == nil {
+			r.note(memo{Whole: r.whole})
+		}
 	}
 	return err
 }
@@ -84,13 +96,33 @@ func (r *Recording) KeepAll(ctx context.Context) (err error) {
 func (r *Recording) Pause() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.resume()
-	r.pauses = append(r.pauses, pause{from: time.Now()})
+	r.begin()
+	r.mark(time.Now(), true)
+	r.note(memo{Pause: true})
 }
 
 func (r *Recording) resume() {
+	r.mark(time.Now(), false)
+	r.note(memo{Resume: true})
+}
+
+// mark ends the pause, if there is one, and may start the next.
+func (r *Recording) mark(at time.Time, pausing bool) {
 	if n := len(r.pauses); n > 0 && r.pauses[n-1].to.IsZero() {
-		r.pauses[n-1].to = time.Now()
+		r.pauses[n-1].to = at
+	}
+	if pausing {
+		r.pauses = append(r.pauses, pause{from: at})
+	}
+}
+
+// begin settles earlier recordings before this one lets anything change.
+func (r *Recording) begin() {
+	if r.released {
+		return
+	}
+	if _, begun := underWay.LoadOrStore(r.ID, r); !begun {
+		r.store.recover()
 	}
 }
 
@@ -118,16 +150,18 @@ func (r *Recording) before(path string) (_ state, known bool) {
 	return state{}, false
 }
 
-// Finish stores what has changed since it was kept, as the change set ID.
+// Finish stores what has changed since it was kept, as the change set ID. If it
+// fails, the store tries again when it is next used.
 func (r *Recording) Finish(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.released {
+		return nil
+	}
+	defer r.release()
 	suspects, err := r.suspects(ctx)
 	if err != nil {
 		return err
-	}
-	if r.whole != nil {
-		defer r.whole.close() // Without its index the next copy is slower, and as right.
 	}
 	set, err := r.store.create(r.ID)
 	if err != nil {
@@ -153,7 +187,11 @@ func (r *Recording) Finish(ctx context.Context) error {
 		set.add(path, *old, after, r.meddled[path] || r.paused(after.state))
 	}
 	defer r.store.prune(time.Now(), maxStoreBytes)
-	return set.close()
+	if err = set.close(); err == nil {
+		_ = r.journal.file.Close()
+		_ = os.Remove(r.store.path(r.ID) + journalSuffix)
+	}
+	return err
 }
 
 // suspects gives the present state of each path that may have changed.

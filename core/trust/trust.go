@@ -113,24 +113,26 @@ func (p *Project) Revoke() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.record, p.whole = record{}, false
-	if err := os.Remove(p.path(p.root)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if _, err := os.Lstat(p.path(p.root)); errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+	return p.locked(func() error { return os.RemoveAll(p.path(p.root)) })
 }
 
 func (p *Project) change(edit func(*record)) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.record = p.read(p.root)
-	edit(&p.record)
-	data, err := json.MarshalIndent(p.record, "", "  ")
-	if err == nil {
-		err = os.MkdirAll(p.dir, 0o700)
-	}
-	if err == nil {
-		err = files.Write(p.path(p.root), data, 0o600)
-	}
+	return p.locked(func() error {
+		p.record = p.read(p.root)
+		edit(&p.record)
+		data, _ := json.MarshalIndent(p.record, "", "  ")
+		return files.Write(p.path(p.root), data, 0o600)
+	})
+}
+
+// locked changes the records while no other process does.
+func (p *Project) locked(change func() error) error {
+	err := files.Locked(filepath.Join(p.dir, ".lock"), change)
 	if err != nil {
 		return fmt.Errorf("cannot store the trust: %w", err)
 	}

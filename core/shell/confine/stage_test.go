@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"go.uber.org/goleak"
+
 	"glrs/core/shell"
 	"glrs/core/shell/confine"
 	"glrs/core/shell/confine/keeper"
@@ -34,7 +36,7 @@ func TestMain(m *testing.M) {
 		policy := confine.Policy{Write: args[:1], Protect: []string{args[0] + "/.agents/"}}
 		_, err = shell.Run(context.Background(), shell.Command{Script: args[1], Dir: args[0], Box: new(confine.Box), Policy: policy})
 	default:
-		os.Exit(m.Run())
+		goleak.VerifyTestMain(m)
 	}
 	if err != nil {
 		fmt.Println(err)
