@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"glrs/core/model/scripted"
@@ -76,8 +77,9 @@ func glob(pattern string) task {
 
 func ripgrep(args ...string) task {
 	return func(ctx context.Context, t *trial) (figures, error) {
-		start := time.Now()
-		found, err := output(t.command(ctx, "rg", append(args, ".")...))
+		rg, start := t.command(ctx, "rg", append(args, ".")...), time.Now()
+		rg.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // as glrs has, for the same share of the processor
+		found, err := output(rg)
 		if err == nil && !strings.Contains(found, needle) {
 			err = errors.New("ripgrep did not find " + needle)
 		}
