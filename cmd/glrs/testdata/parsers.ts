@@ -104,10 +104,14 @@ const properties: Record<string, (g: Glrs) => void> = {
 export default (g: Glrs): void => {
   g.cli("parsers", {
     description: "Try the parsers on seeded inputs",
-    run([cases]) {
+    async run([cases]) {
       for (const [name, holds] of Object.entries(properties)) {
         try {
-          for (let i = 0; i < Number(cases); i++) holds(g);
+          for (let i = 0; i < Number(cases); i++) {
+            holds(g);
+            // The pause keeps the watchdog off on a busy machine.
+            if (i % 10 === 0) await new Promise((resume) => setTimeout(resume));
+          }
         } catch (error) {
           throw new Error(`${name}: ${error}`);
         }
