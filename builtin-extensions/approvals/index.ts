@@ -52,10 +52,6 @@ export default (g: Glrs): void => {
   g.events.on("status", (rows) =>
     (rows as object[]).push({ label: "Approvals", value: modeOf(settings) }),
   );
-  g.events.on("approvals:records", (request) => {
-    const records = g.entries(DECISION);
-    if (records.length > 0) (request as { reply: (all: object) => void }).reply({ records });
-  });
   g.events.on("approvals:believed", (payload) => {
     const { server, reply } = payload as { server: string; reply: (hints: string[]) => void };
     reply(believed(settings, server));

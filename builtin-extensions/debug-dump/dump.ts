@@ -8,23 +8,16 @@ const UNSAFE = "--unsafe-no-redact";
 const HARMLESS_OPTIONS =
   /^(maxOutputTokens|temperature|top[PK]|(presence|frequency)Penalty|seed|stopSequences)$/;
 
-interface Approvals {
-  records: object[];
-  dropped: number;
-}
-
 export async function dump(g: Glrs, args: string, configured: boolean): Promise<void> {
   if (args && args.toLowerCase() !== UNSAFE) throw new Error(`its only option is ${UNSAFE}`);
   const redact = configured && !args ? redaction(g) : undefined;
   const folder = newFolder(g);
   const { values } = g.configFiles();
   const request = g.lastCall()?.request;
-  let approvals: Approvals | undefined;
-  g.events.emit("approvals:records", { reply: (all: Approvals) => (approvals = all) });
+  const decisions = g.entries("approvals.decision");
   const env = {
     ...environment(g, g.model()?.label),
     extensions: g.inspect().extensions.map(({ name, origin }) => ({ name, origin })),
-    approvalsDropped: approvals?.dropped,
   };
 
   // Each file is taken hold of at once, so that they agree even during a turn.
@@ -39,7 +32,7 @@ export async function dump(g: Glrs, args: string, configured: boolean): Promise<
     write("config.json", { json: redact ? maskedConfig(values) : values }),
     write("model-request.json", request && { json: describe(request, values) }),
     write("model-messages.json", request && { from: "lastCall" }),
-    write("approvals.json", approvals && { json: approvals.records }),
+    write("approvals.json", decisions.length > 0 ? { json: decisions } : undefined),
     write("env.json", { json: env }),
     write("debug-log.txt", { text: [...g.debugLog(), ""].join("\n") }),
     gitState(g).then((json) => write("git-state.json", json && { json })),
@@ -57,9 +50,6 @@ export async function dump(g: Glrs, args: string, configured: boolean): Promise<
   } else {
     g.print(`${written}:\n${folder}`);
     g.print([[{ text: "UNSANITIZED — may contain secrets", tone: "danger", bold: true }]]);
-  }
-  if (approvals?.dropped) {
-    g.print(`approvals.json lacks the ${approvals.dropped} oldest decisions.`, "muted");
   }
   for (const problem of problems) g.print(problem, "warning");
 }
