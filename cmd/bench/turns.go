@@ -58,7 +58,7 @@ func eventCost(ctx context.Context, t *trial) (figures, error) {
 		if err != nil {
 			return nil, err
 		}
-		if strings.Contains(o.stdout, "heard") != (f == heard) {
+		if ran := os.Remove(filepath.Join(t.repo, "heard")) == nil; ran != (f == heard) {
 			return nil, fmt.Errorf("the handler of %q ran, or did not, wrongly", event)
 		}
 		got[f] = o.figures[cpu]
