@@ -82,16 +82,20 @@ func (c *clock) now() time.Time {
 }
 
 // limit returns a context that ends with [timedOut] once the clock has run for d.
+// It counts in short laps, so a suspended process loses one lap however long it sleeps.
 func (c *clock) limit(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	deadline := c.now().Add(d)
+	then := c.now()
 	go func() {
-		for left := d; left > 0; left = deadline.Sub(c.now()) {
+		for left := d; left > 0; {
+			lap := min(max(left, 50*time.Millisecond), time.Second)
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(max(left, 50*time.Millisecond)):
+			case <-time.After(lap):
 			}
+			now := c.now()
+			left, then = left-min(now.Sub(then), lap), now
 		}
 		cancel(timedOut{d})
 	}()

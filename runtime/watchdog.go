@@ -2,27 +2,29 @@ package runtime
 
 import (
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"glrs/internal/stopwatch"
 	"glrs/runtime/internal/bundle"
 )
-
-// The budget is spent in ticks rather than measured on a clock, so a suspended process loses one
-// tick however long it sleeps.
-const ticksPerBudget = 20
 
 // positionWait is how long an interrupted VM gets to say where it was. Native code never does.
 const positionWait = 250 * time.Millisecond
 
-// The watchdog gives up on a runtime whose loop stays in one job for too long.
+// The watchdog gives up on a runtime whose loop stays in one job for too long. It goes by a
+// stopwatch, so that a suspended process or a busy machine costs nobody an extension.
 type watchdog struct {
 	r         *Runtime
 	timer     *time.Timer
-	ticks     atomic.Int32 // spent by the running job, or one of the states below
+	spent     atomic.Int64 // nanoseconds, by the running job, or one of the states below
 	blocked   atomic.Int32
 	position  chan *Error
 	abandoned chan struct{} // closed once Stuck has returned
+
+	ticking   sync.Mutex // the last tick of one job may meet the first of the next
+	stopwatch stopwatch.Stopwatch
 }
 
 const (
@@ -32,15 +34,15 @@ const (
 
 func (w *watchdog) init(r *Runtime) {
 	w.r, w.position, w.abandoned = r, make(chan *Error, 1), make(chan struct{})
-	w.ticks.Store(watchdogIdle)
+	w.spent.Store(watchdogIdle)
 	w.timer = time.AfterFunc(time.Hour, w.tick)
 	w.timer.Stop()
 }
 
-func (w *watchdog) arm() { w.timer.Reset(w.r.options.Budget / ticksPerBudget) }
+func (w *watchdog) arm() { w.timer.Reset(w.r.options.Budget / stopwatch.Laps) }
 
 func (w *watchdog) start() {
-	w.ticks.Store(0)
+	w.spent.Store(0)
 	w.arm()
 }
 
@@ -48,24 +50,27 @@ func (w *watchdog) start() {
 func (w *watchdog) finish() bool {
 	w.timer.Stop()
 	for {
-		ticks := w.ticks.Load()
-		if ticks == watchdogFired || w.ticks.CompareAndSwap(ticks, watchdogIdle) {
-			return ticks != watchdogFired
+		spent := w.spent.Load()
+		if spent == watchdogFired || w.spent.CompareAndSwap(spent, watchdogIdle) {
+			return spent != watchdogFired
 		}
 	}
 }
 
-func (w *watchdog) fired() bool { return w.ticks.Load() == watchdogFired }
+func (w *watchdog) fired() bool { return w.spent.Load() == watchdogFired }
 
 func (w *watchdog) tick() {
-	switch ticks := w.ticks.Load(); {
-	case ticks < 0:
+	w.ticking.Lock()
+	lap := int64(w.stopwatch.Lap(w.r.options.Budget / stopwatch.Laps))
+	w.ticking.Unlock()
+	switch spent := w.spent.Load(); {
+	case spent < 0:
 	case w.blocked.Load() > 0:
 		w.arm()
-	case ticks+1 < ticksPerBudget:
-		w.ticks.CompareAndSwap(ticks, ticks+1)
+	case spent+lap < int64(w.r.options.Budget):
+		w.spent.CompareAndSwap(spent, spent+lap)
 		w.arm()
-	case w.ticks.CompareAndSwap(ticks, watchdogFired):
+	case w.spent.CompareAndSwap(spent, watchdogFired):
 		w.abandon()
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/internal/stopwatch"
 )
 
 const (
@@ -62,7 +63,7 @@ func complete(ctx context.Context, root *cobra.Command, words []string) error {
 	// With a broken config, glrs's own commands and flags are still offered.
 	if h, err := extapi.New(extapi.Options{Mode: extapi.CLI}); err == nil {
 		defer h.Close()
-		loading, cancel := context.WithTimeout(ctx, completionWait)
+		loading, cancel := stopwatch.WithTimeout(ctx, completionWait)
 		defer cancel()
 		if h.Load(loading, nil) == nil {
 			extend(root, h)
@@ -130,7 +131,7 @@ func offerFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDi
 // asking completes by way of an extension. One that fails offers nothing.
 func asking(completer extapi.TabCompleter) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, before []string, typed string) ([]string, cobra.ShellCompDirective) {
-		ctx, cancel := context.WithTimeout(cmd.Context(), completionWait)
+		ctx, cancel := stopwatch.WithTimeout(cmd.Context(), completionWait)
 		defer cancel()
 		found, files, err := completer.Complete(ctx, typed, before)
 		if err != nil {

@@ -11,13 +11,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"glrs/core/model/scripted"
 )
 
 // stubborn is a command with a child, neither of which ends when it is asked to.
+// A signal cuts one wait short. Left behind, both end by themselves.
 func stubborn() scripted.Reply {
-	return callOf("bash", doc{"command": `trap 'touch asked' TERM; (trap '' TERM HUP; exec sleep 100) & echo $$ $! > pid; while :; do wait; done`})
+	return callOf("bash", doc{"command": `trap 'touch asked' TERM; (trap '' TERM HUP; exec sleep 100) & echo $$ $! > pid; wait; wait; wait`})
 }
 
 // surfaces each start a turn, and return the process.
@@ -102,6 +104,37 @@ func TestTerminalClosesUnderACommand(t *testing.T) {
 				s.ended(pid)
 			}
 			s.inOrder(s.logged(), "first words", "'type':'tool'", "[interrupted]")
+		})
+	}
+}
+
+// Time for which glrs is stopped counts against no extension, handler or command.
+func TestStoppedTimeIsNotCounted(t *testing.T) {
+	const hold = `echo $$ > pid; for i in $(seq 2000); do [ -e resumed ] && break; sleep 0.05; done; sleep 0.2; echo finished`
+	for name, c := range map[string]struct {
+		call      scripted.Reply
+		extension string
+	}{
+		"command": {callOf("bash", doc{"command": hold, "timeout": 5}), ``},
+		"handler": {callOf("bash", doc{"command": "echo finished"}), fmt.Sprintf(`g.guard(async () => void (await g.exec(%q)))`, hold)},
+		"busy code": {callOf("bash", doc{"command": "echo finished"}), `g.guard(() => {
+			writeFileSync("pid", process.pid + "\n");
+			while (!existsSync("resumed"));
+		})`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, c.call, scripted.Reply{Text: "done"})
+			s.configure(`"extensions": {"timeoutMs": 5000}`)
+			s.write("home/.config/glrs/extensions/a.ts", `import { existsSync, writeFileSync } from "node:fs"; export default (g) => {`+c.extension+`}`)
+			cmd := surfaces()["print"](s)
+			s.pids("pid")
+			s.must(cmd.Process.Signal(syscall.SIGSTOP))
+			time.Sleep(5500 * time.Millisecond)
+			s.must(cmd.Process.Signal(syscall.SIGCONT))
+			s.write("project/resumed", "")
+			if status := s.status(cmd); status != 0 || !strings.Contains(s.logged(), `"text":"finished`) || strings.Contains(s.logged(), `"failed"`) {
+				t.Errorf("exit status %d: %s", status, s.logged())
+			}
 		})
 	}
 }

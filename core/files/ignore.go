@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"glrs/internal/stopwatch"
 )
 
 // maxIgnoreBytes is the size of the largest ignore file that is read.
@@ -109,7 +111,7 @@ func excludesFile(dir string) string {
 	if known, ok := excludesFiles.Load(dir); ok {
 		return known.(string)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, cancel := stopwatch.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	// Git fails if the key is unset, and may not be installed: both mean the default.
 	configured, _ := exec.CommandContext(ctx, "git", "-C", dir, "config", "--path", "core.excludesFile").Output()

@@ -175,16 +175,15 @@ func wait(ctx context.Context, bash running, timeout time.Duration, report func(
 		result.Code, err = bash.Wait()
 		close(exited)
 	}()
-	tick := time.NewTicker(100 * time.Millisecond)
+	// The timeout is counted in ticks, of which a suspended glrs misses all but one.
+	const interval = 100 * time.Millisecond
+	tick := time.NewTicker(interval)
 	defer tick.Stop()
-	var expired, overdue <-chan time.Time
-	if timeout > 0 {
-		expired = time.After(timeout)
-	}
+	var overdue <-chan time.Time
 	cancelled := ctx.Done()
 	stop := func() {
 		bash.Terminate()
-		cancelled, expired, overdue = nil, nil, time.After(stopGrace)
+		cancelled, timeout, overdue = nil, 0, time.After(stopGrace)
 	}
 	for {
 		select {
@@ -192,11 +191,14 @@ func wait(ctx context.Context, bash running, timeout time.Duration, report func(
 			return result, err
 		case <-tick.C:
 			report()
+			if timeout > interval {
+				timeout -= interval
+			} else if timeout > 0 {
+				result.TimedOut = true
+				stop()
+			}
 		case <-cancelled:
 			result.Interrupted = true
-			stop()
-		case <-expired:
-			result.TimedOut = true
 			stop()
 		case <-overdue:
 			bash.Kill()

@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"glrs/core/shell/confine/keeper"
+	"glrs/internal/stopwatch"
 )
 
 // patience is how long a keeper may take to start, or to clear up.
@@ -46,15 +48,18 @@ func startKeeper(setup keeper.Setup) (*link, error) {
 	go cmd.Wait() //nolint:errcheck // The socket tells when it has gone.
 
 	var reply keeper.Reply
-	_ = ours.SetReadDeadline(time.Now().Add(patience))
-	if err := json.NewDecoder(ours).Decode(&reply); err != nil {
+	starting, cancel := stopwatch.WithTimeout(context.Background(), patience)
+	defer cancel()
+	stop := context.AfterFunc(starting, func() { _ = ours.Close() })
+	if err := json.NewDecoder(ours).Decode(&reply); !stop() {
+		reply.Problem = fmt.Sprintf("%s did not start within %v", keeper.Name, patience)
+	} else if err != nil {
 		reply.Problem = fmt.Sprintf("%s did not start: %v", keeper.Name, err)
 	}
 	if reply.Problem != "" {
 		_ = ours.Close()
 		return nil, errors.New(reply.Problem)
 	}
-	_ = ours.SetReadDeadline(time.Time{})
 	l := &link{socket: ours, gone: make(chan struct{})}
 	go func() {
 		_, _ = io.Copy(io.Discard, ours)
