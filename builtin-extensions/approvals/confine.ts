@@ -71,13 +71,15 @@ export function diagnose(g: Glrs): Finding {
   return { ok: true, detail: `${tier}: ${effect[tier]}${why && ` (${why})`}` };
 }
 
+/** A repository of dotfiles is there to be worked on, so what lies in the project is not among them. */
+export const personal = ({ root, home, broad, resolve }: Site): string[] =>
+  [...PERSONAL, ...MAC.map((name) => `Library/${name}`)]
+    .map((name) => `${home}/${name}`)
+    .filter((path) => broad || !inside(resolve(path) ?? path, root));
+
 function survey(g: Glrs, site: Site): Lists {
   const { root, home, broad } = site;
   const own = (path: string) => !broad && inside(path, root);
-  const personal = [...PERSONAL, ...MAC.map((name) => `Library/${name}`)]
-    .map((name) => `${home}/${name}`)
-    // A repository of dotfiles is there to be worked on.
-    .filter((path) => !own(site.resolve(path) ?? path));
   const guarded = site.guarded.filter((path) => path !== `${root}/.git`);
   const caches = cacheFolder(g, site);
   return {
@@ -96,7 +98,7 @@ function survey(g: Glrs, site: Site): Lists {
     named: Object.values(process.env)
       .flatMap((value) => value?.split(":") ?? [])
       .filter((path) => site.temp.some((dir) => inside(path, dir)) && existsSync(`${path}/.`)),
-    hide: [...site.secret, ...personal, ...SYSTEM],
+    hide: [...site.secret, ...personal(site), ...SYSTEM],
     env: Object.fromEntries(caches.flatMap((dir) => CACHES.map((it) => [it, `${dir}/${it}`]))),
   };
 }

@@ -1,7 +1,8 @@
 // The gate holds the rules in force, and lets a call pass or not as the decision says.
 import type { Glrs } from "glrs";
-import { confinement, temporaries } from "./confine";
+import { confinement, personal, temporaries } from "./confine";
 import { type Decision, decide } from "./decide";
+import { DOTENV_GLOBS, isDotenv, onlySearches } from "./dotenv";
 import { hiddenBy, quoteGlob, show } from "./entries";
 import { type Granted, Grants, worsened } from "./grants";
 import type { Hearing } from "./hearing";
@@ -217,17 +218,28 @@ export class Gate {
     const { site } = this;
     const named = temporaries(subject, site);
     if (named.length > 0) this.named = [...new Set([...named, ...this.named])].slice(0, MAX_NAMED);
-    if (confined)
-      return { context: { confine: confinement(this.g, site, this.hidden("read"), this.named) } };
+    if (confined) {
+      const dotenv = onlySearches(subject.shell?.steps ?? []) ? DOTENV_GLOBS : [];
+      const denied = [...dotenv, ...this.hidden("read")];
+      return { context: { confine: confinement(this.g, site, denied, this.named) } };
+    }
     if (subject.kind !== "file") return undefined;
     const judged = subject.touches.map(({ path }) => path);
     if (!subject.hints.readOnlyHint) return { context: { judged } };
     const earlier = (call.context?.hidden ?? []) as string[];
-    const hidden = [...earlier, ...this.hidden(subject.tool, decision.rule)];
-    if (modeOf(this.settings) !== "bypass") {
-      const [start = site.root] = judged;
-      hidden.push(...site.secret.filter((it) => inside(it, start) && it !== start).map(quoteGlob));
-    }
+    const secrets = modeOf(this.settings) === "bypass" ? [] : secretsBelow(subject, site);
+    const hidden = [...secrets, ...earlier, ...this.hidden(subject.tool, decision.rule)];
     return { context: { judged, hidden } };
   }
+}
+
+/** The globs of the credentials that a search would come across. Where it starts has been judged. */
+function secretsBelow({ tool, touches }: Subject, site: Site): string[] {
+  const { named, path: start } = touches[0] ?? { named: site.root, path: site.root };
+  const known = [...site.secret, ...(inside(site.home, start) ? personal(site) : [])];
+  const dotenv = tool === "grep" && !`${named}/${start}`.split("/").some(isDotenv);
+  return [
+    ...(dotenv ? DOTENV_GLOBS : []),
+    ...known.filter((it) => inside(it, start) && it !== start).map(quoteGlob),
+  ];
 }

@@ -88,7 +88,7 @@ function operands(part: Part, site: Site, add: Add): void {
     } else if (pattern && !option && !matches) {
       pattern = false;
       if (guessed) add(arg, "mentions");
-    } else if (!option || arg.includes("=")) {
+    } else if (!option || (arg.includes("=") && !/^--exclude(-dir)?=/.test(arg))) {
       pattern &&= option;
       // The value in --file=x or of=x.
       const value = option || !certain ? arg.slice(arg.indexOf("=") + 1) : arg;

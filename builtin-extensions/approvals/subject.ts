@@ -1,5 +1,6 @@
 // The facts of a call. Only this step looks at the disk.
 import type { GuardedCall } from "glrs";
+import { printed, protectDotenv } from "./dotenv";
 import { touchesOf } from "./operands";
 import { type Parse, type Part, split } from "./parts";
 import { inside, type Site, type Touch, touchFile } from "./paths";
@@ -60,6 +61,7 @@ export function describe({ name, input, access, meta }: Call, around: Surroundin
     subject.kind = "shell";
     subject.shell = shellOf(input.command, input.unconfined === true, around);
     subject.touches = subject.shell.steps.flatMap((step) => step.touches);
+    protectDotenv(printed(subject.shell.steps), around.site);
     return subject;
   }
   const hints = { ...WORST, readOnlyHint: !mcp && access === "read" };
@@ -75,6 +77,7 @@ export function describe({ name, input, access, meta }: Call, around: Surroundin
   subject.touches = pathsIn(name, input).map((path) =>
     touchFile(around.site, path, !hints.readOnlyHint),
   );
+  if (name !== "glob") protectDotenv(subject.touches, around.site);
   if (around.paths && subject.touches.some(({ writes }) => writes))
     protectGit(subject.touches, around.site);
   if (subject.kind !== "file") subject.hosts = [...new Set(hostsIn(input))];

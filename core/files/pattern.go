@@ -18,6 +18,8 @@ import (
 type pattern struct {
 	glob     string
 	nameOnly bool
+	// exception marks one of [exclusions] that takes back those before it.
+	exception bool
 	// literals are in every match, and turn most paths down cheaply.
 	literals []string
 }
@@ -103,7 +105,10 @@ func (r Root) exclusions(globs []string) (exclusions, error) {
 		}
 		glob = strings.TrimSuffix(glob, "/")
 		if anywhere(glob) {
-			all = append(all, newPattern(fold(glob)))
+			name, exception := strings.CutPrefix(glob, "!")
+			p := newPattern(fold(name))
+			p.exception = exception
+			all = append(all, p)
 			continue
 		}
 		fixed, rest := doublestar.SplitPattern(glob + "/")
@@ -144,9 +149,9 @@ func (e exclusions) match(path, name string) bool {
 	if len(e) > 0 {
 		path, name = fold(path), fold(name)
 	}
-	for i := range e {
+	for i := len(e) - 1; i >= 0; i-- {
 		if e[i].match(path, name) {
-			return true
+			return !e[i].exception
 		}
 	}
 	return false

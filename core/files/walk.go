@@ -29,7 +29,8 @@ type Scope struct {
 	Ignored bool `json:"ignored"`
 	// Exclude holds globs of files and folders to leave out, whatever else is
 	// set. Each is absolute, starts with "~/" or is relative to the root. One
-	// without a slash, or that starts with "**/", applies anywhere.
+	// without a slash, or that starts with "**/", applies anywhere. After a "!",
+	// a name is an exception to the globs before it.
 	Exclude []string `json:"exclude"`
 }
 
