@@ -143,3 +143,16 @@ func TestScreenRingsForAQuestionWhileAway(t *testing.T) {
 		return heard
 	})
 }
+
+func TestScreenWithoutTheMouseKeepsTheWheelFromTyping(t *testing.T) {
+	s := newStage(t).start().loaded()
+	muted := func(string) bool {
+		return strings.LastIndex(s.Output(), "\x1b[?1007l") > strings.LastIndex(s.Output(), "\x1b[?1007h")
+	}
+	s.Submit("/mouse off")
+	s.Until("the wheel to be muted", muted)
+	s.Submit("/exit")
+	if s.Exit(); muted("") {
+		t.Error("the wheel stays muted")
+	}
+}

@@ -63,13 +63,15 @@ func (m *model) runEditor(text string, done func(edited string, err error)) tea.
 	}
 	cmd := exec.CommandContext(m.ctx, words[0], append(words[1:], file.Name())...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	m.lent = true
 	return tea.ExecProcess(cmd, func(err error) tea.Msg {
 		defer os.Remove(file.Name())
 		edited, readErr := os.ReadFile(file.Name())
-		if err = cmp.Or(err, readErr); err != nil {
-			return failed(err)
-		}
-		return change(func(*model) tea.Cmd {
+		return change(func(m *model) tea.Cmd {
+			m.lent = false
+			if err := cmp.Or(err, readErr); err != nil {
+				return failed(err)(m)
+			}
 			done(strings.TrimRight(strings.TrimPrefix(string(edited), "\ufeff"), "\r\n"), nil)
 			return nil
 		})

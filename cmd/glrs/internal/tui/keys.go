@@ -56,6 +56,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.Quit
 	}
 	if name == "ctrl+z" {
+		m.lent = true
 		return tea.Suspend
 	}
 	if q := m.questions.armed(); q != nil {

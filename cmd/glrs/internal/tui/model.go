@@ -46,6 +46,8 @@ type model struct {
 
 	interrupts    []time.Time // of the latest Ctrl+C presses in a row
 	watched, away bool        // the terminal has said that it has, or has lost, the focus
+	lent          bool        // another program has the terminal
+	wheelMuted    bool
 
 	frame     tea.View
 	armed     bool // the frame shows a question that takes keys
@@ -107,6 +109,8 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		if msg.Mode == ansi.ModeUnicodeCore && !msg.Value.IsNotRecognized() && !msg.Value.IsPermanentlyReset() {
 			m.widthMethod = ansi.GraphemeWidth
 		}
+	case tea.ResumeMsg:
+		m.lent = false
 	case tea.FocusMsg:
 		m.watched, m.away = true, false
 	case tea.BlurMsg:

@@ -82,6 +82,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 
 	restored := crash.Watch(host, os.Stdout, resetModes())
 	_, err := program.Run()
+	m.muteWheel(false)
 	restored()
 	if reason := refused.Load(); reason != nil {
 		return *reason
@@ -101,7 +102,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 
 // resetModes undoes every mode that the screen sets.
 func resetModes() string {
-	return ansi.PopKittyKeyboard(1) + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr +
+	return ansi.PopKittyKeyboard(1) + ansi.ResetModifyOtherKeys + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr + setWheelKeys +
 		ansi.ResetModeFocusEvent + ansi.ResetModeBracketedPaste + ansi.ResetModeSynchronizedOutput +
 		ansi.ResetModeAltScreenSaveCursor + ansi.SetModeTextCursorEnable + ansi.SetCursorStyle(0) + ansi.ResetStyle
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -73,7 +74,20 @@ func (m *model) draw() tea.Cmd {
 	if m.mouse.Load() {
 		m.frame.MouseMode = tea.MouseModeCellMotion
 	}
+	m.muteWheel(!m.mouse.Load() && !m.lent)
 	return cmd
+}
+
+// While the mouse is not reported, terminals turn the wheel into the up and down keys, which would recall history.
+const setWheelKeys, resetWheelKeys = "\x1b[?1007h", "\x1b[?1007l"
+
+func (m *model) muteWheel(muted bool) {
+	if muted && !m.wheelMuted {
+		fmt.Print(resetWheelKeys)
+	} else if m.wheelMuted && !muted {
+		fmt.Print(setWheelKeys)
+	}
+	m.wheelMuted = muted
 }
 
 func height(sections ...section) (rows int) {
