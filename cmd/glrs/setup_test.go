@@ -67,6 +67,13 @@ func TestFirstRunCanBeLeft(t *testing.T) {
 	s.Wait("/setup opens this again")
 }
 
+func TestFirstRunSaysThatOfflineLooksForNoServer(t *testing.T) {
+	s := newStage(t)
+	s.write("home/.config/glrs/config.json", "{}")
+	s.start().Wait("While GLRS_OFFLINE is set")
+	s.lacks("ollama pull")
+}
+
 func TestInitAsksOnATerminal(t *testing.T) {
 	s, around := newcomer(t, scripted.Reply{Text: "OK"})
 	s.run(exec.Command("glrs", "init"))

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -69,4 +70,16 @@ func TestScreenShiftTabSwitchesPlanMode(t *testing.T) {
 	s.Wait("Plan mode is on")
 	s.Press("shift+tab")
 	s.Wait("Plan mode is off")
+}
+
+func TestScreenPickerPutsTheTitleFirstAndTheIDLast(t *testing.T) {
+	s := newStage(t, scripted.Reply{Text: "done"}).start("code", "the task")
+	s.idle("done")
+	s.Submit("exit")
+	s.Exit()
+	_, rest, _ := strings.Cut(s.Wait("glrs --resume "), "--resume ")
+	row := regexp.MustCompile(`the task +\d{4}-\d\d-\d\d \d\d:\d\d +1 turn +` + strings.Fields(rest)[0])
+	s.start("-r").Until("a row such as "+row.String(), row.MatchString)
+	s.Submit("")
+	s.Wait("done", "Resumed ")
 }
