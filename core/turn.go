@@ -47,6 +47,8 @@ type Result struct {
 	Fruitless bool
 	// Final ends the turn after this step.
 	Final bool
+	// Took is how long the tool ran, without the wait for its approval.
+	Took time.Duration
 }
 
 // turn runs one message to its end, and logs why if that end is early.
@@ -201,7 +203,6 @@ func (a *Agent) run(ctx context.Context, calls []model.Call) []Result {
 // call answers one call and logs the result.
 func (a *Agent) call(ctx context.Context, call model.Call) Result {
 	a.Publish(ToolStarted{CallID: call.ID, Tool: call.Tool, Input: call.Input})
-	start := time.Now()
 	var result Result
 	switch {
 	case ctx.Err() != nil:
@@ -214,7 +215,7 @@ func (a *Agent) call(ctx context.Context, call model.Call) Result {
 		})
 	}
 	a.Record(&session.Entry{
-		Type: session.Tool, Data: result.Data, Fruitless: result.Fruitless, ElapsedMs: time.Since(start).Milliseconds(),
+		Type: session.Tool, Data: result.Data, Fruitless: result.Fruitless, ElapsedMs: result.Took.Milliseconds(),
 		Message: model.Message{
 			CallID: call.ID, Tool: call.Tool, Text: result.Text, Images: result.Images, Failed: result.Failed,
 		},

@@ -53,8 +53,9 @@ func (s *suite) call(ctx context.Context, call model.Call, output func(string)) 
 
 	start := time.Now()
 	result := u.execute(ctx, output)
+	result.Took = time.Since(start)
 	result.Final = u.tool.terminate && !result.Failed
-	if err := u.review(ctx, &result, time.Since(start)); err != nil {
+	if err := u.review(ctx, &result); err != nil {
 		return failure(ctx, fmt.Errorf("the call ran, but its result is withheld: %w", err))
 	}
 	return result
@@ -78,7 +79,7 @@ func (s *suite) newUse(ctx context.Context, call model.Call) *use {
 	return &use{suite: s, id: call.ID, by: childOf(ctx), context: map[string]json.RawMessage{}}
 }
 
-// accept finds the tool and validates the input.
+// accept finds the tool and validates and prepares the input.
 func (u *use) accept(ctx context.Context, call model.Call) error {
 	var offered []string
 	err := u.scope.Call(ctx, func() (goja.Value, error) {
@@ -105,7 +106,10 @@ func (u *use) accept(ctx context.Context, call model.Call) error {
 	if err != nil {
 		return fmt.Errorf("invalid input for %s: %w", call.Tool, err)
 	}
-	return nil
+	if u.tool.prepare == nil {
+		return nil
+	}
+	return u.tool.prepare.patiently(ctx, func(prepared arg) { u.input = prepared.object().Value }, u.input)
 }
 
 func (u *use) checkSchema(input json.RawMessage) error {
@@ -273,7 +277,7 @@ func (u *use) execute(ctx context.Context, output func(string)) core.Result {
 
 // review shows the result to the tool_end handlers, which may replace it. They
 // run after an interrupt too, since a partial result can hold what they redact.
-func (u *use) review(ctx context.Context, result *core.Result, took time.Duration) error {
+func (u *use) review(ctx context.Context, result *core.Result) error {
 	if !u.handled(toolEnd) {
 		return nil
 	}
@@ -286,7 +290,7 @@ func (u *use) review(ctx context.Context, result *core.Result, took time.Duratio
 	err := u.consult(patience, toolEnd, func() any {
 		given = u.payload(fields{
 			"ok": !reviewed.Failed, "result": reviewed.Text,
-			"detail": Detail(u.inputJSON()), "elapsedMs": took.Milliseconds(),
+			"detail": Detail(u.inputJSON()), "elapsedMs": result.Took.Milliseconds(),
 		})
 		return given
 	}, func(answer arg) bool {

@@ -333,6 +333,8 @@ export type ToolOf<Schema, Input> = {
   inherit?: boolean;
   /** Ends the turn after the step in which this tool succeeds. */
   terminate?: boolean;
+  /** Rewrites valid input, as to expand `~`. Handlers, guards and `execute` all get what it returns. */
+  prepare?: (input: Input) => Input;
   /** `signal` aborts at an interrupt or at the time limit. A throw goes to the model as an error. */
   execute: (input: Input, signal: AbortSignal, call: ToolCall) => ToolResult | Promise<ToolResult>;
   /** Draws the call: a summary line, then a body that the screen folds. */
@@ -767,7 +769,7 @@ export type SearchScope = Reach & {
   /** Include names that start with a dot, and what git ignores. `.git` is never entered. */
   dotfiles?: boolean;
   ignored?: boolean;
-  /** Globs to leave out: absolute, from `~/`, from the root, or bare names at any depth. */
+  /** Globs to leave out: absolute, from `~/`, from the root, or bare names at any depth. `!name` takes some back. */
   exclude?: readonly string[];
 };
 

@@ -51,6 +51,7 @@ type tool struct {
 	unlisted  bool
 	inOrder   bool
 	execute   callback
+	prepare   *callback
 	// reserved keeps it from a child agent that does not ask for it by name.
 	reserved bool
 	// spec is what the extension registered. It is for the loop only.
@@ -95,6 +96,9 @@ func registerTool(c call) any {
 	}
 	if meta := spec.field("meta"); !meta.missing() {
 		t.meta = meta.object().json()
+	}
+	if prepare := spec.field("prepare"); !prepare.missing() {
+		t.prepare = new(prepare.function())
 	}
 	t.readInput(spec.field("input"))
 	return c.handle("dispose", c.suite.tools.claim(c, t))

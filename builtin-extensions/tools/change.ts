@@ -1,6 +1,6 @@
 // The tools that change files. Their results carry the diffs, for the renderer only.
 import type { FileChange, FileEdits, Glrs } from "glrs";
-import { reach } from "./reach";
+import { reach, withHome } from "./reach";
 import { diffs } from "./render";
 import { flag, list, object, path, text } from "./schema";
 import type { Versions } from "./versions";
@@ -15,6 +15,7 @@ export function write(g: Glrs, versions: () => Promise<Versions>): void {
       "Create a file, with its folders, or replace all of one. To change a part, use edit.",
     access: "write",
     input: object({ path, content: text() }),
+    prepare: (input) => withHome(g, input),
     async execute({ path, content }, signal, call) {
       const change = await (await versions()).replacing(path, call, () =>
         g.files.write(path, content, reach(signal, call)),
@@ -37,6 +38,7 @@ export function edit(g: Glrs, versions: () => Promise<Versions>): void {
       "enough around it to occur only once. Edits apply in order; if any fails, no file changes.",
     access: "write",
     input: object({ files: list(object({ path, edits: list(replacement) })) }),
+    prepare: (input) => ({ ...input, files: input.files.map((file) => withHome(g, file)) }),
     async execute({ files }, signal, call) {
       const paths = files.map((file) => file.path);
       const changes = await (await versions()).editing(paths, call, () =>

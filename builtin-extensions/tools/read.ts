@@ -1,5 +1,5 @@
 import type { Excerpt, Glrs, ToolResult } from "glrs";
-import { reach } from "./reach";
+import { reach, withHome } from "./reach";
 import { summary } from "./render";
 import { count, object, path } from "./schema";
 import type { Versions } from "./versions";
@@ -31,6 +31,7 @@ export function read(g: Glrs, versions: () => Promise<Versions>): void {
         column: count("Where to take up a line that was cut"),
       },
     ),
+    prepare: (input) => withHome(g, input),
     async execute({ path, offset = 1, limit = MAX_LINES, column }, signal, call) {
       (await versions()).reading(path, call);
       const excerpt = await g.files.read(path, {

@@ -1,5 +1,5 @@
 import type { Glrs, Line, SearchGaps, SearchScope, ToolCall } from "glrs";
-import { reach } from "./reach";
+import { expandHome, reach, withHome } from "./reach";
 import { summary } from "./render";
 import { count, flag, object, text } from "./schema";
 
@@ -21,7 +21,7 @@ type Grep = Search & {
 const MAX_CHARS = 29_000;
 const MAX_LINE_BYTES = 400;
 
-const includeIgnored = flag("Also search dotfiles and what .gitignore lists");
+const includeIgnored = flag("Also search what .gitignore lists");
 
 export function grep(g: Glrs): void {
   g.tool<Grep>({
@@ -41,6 +41,7 @@ export function grep(g: Glrs): void {
         maxResults: count("By default 100", 500),
       },
     ),
+    prepare: (input) => withHome(g, input),
     async execute(input, signal, call) {
       const { matches, more, gaps } = await g.files.grep(input.pattern, {
         ...scope(input, signal, call),
@@ -88,6 +89,7 @@ export function glob(g: Glrs): void {
         maxResults: count("By default 200", 1000),
       },
     ),
+    prepare: (input) => ({ ...withHome(g, input), pattern: expandHome(g, input.pattern) }),
     async execute(input, signal, call) {
       const { paths, total, gaps } = await g.files.glob(input.pattern, {
         ...scope(input, signal, call),
@@ -107,13 +109,13 @@ function scope({ path, includeIgnored }: Search, signal: AbortSignal, call: Tool
     ...reach(signal, call),
     path,
     exclude,
-    dotfiles: includeIgnored,
+    dotfiles: true,
     ignored: includeIgnored,
   };
 }
 
 const none = (text: string, { includeIgnored }: Search): string =>
-  includeIgnored ? `${text}.` : `${text}. Dotfiles and ignored files need includeIgnored.`;
+  includeIgnored ? `${text}.` : `${text}. Ignored files need includeIgnored.`;
 
 function listing(
   rows: string[],
