@@ -65,7 +65,8 @@ func TestScreenNewKeepsTheConversationBefore(t *testing.T) {
 }
 
 func TestScreenShiftTabSwitchesPlanMode(t *testing.T) {
-	s := newStage(t).start().loaded()
+	s := newStage(t).start()
+	s.Wait("mock/m · bypass") // Extensions' keys reach the screen with their status.
 	s.Press("shift+tab")
 	s.Wait("Plan mode is on")
 	s.Press("shift+tab")
