@@ -3,7 +3,8 @@ import type { Glrs, Line } from "glrs";
 import { show } from "./entries";
 import type { Gate } from "./gate";
 import type { List } from "./grants";
-import { believed, HINTS, MODES, type Mode, modeOf, type Rule } from "./settings";
+import { HINTS, MODES, type Mode } from "./schema";
+import { believed, modeOf, type Rule } from "./settings";
 
 const USAGE = `/approvals [${MODES.join("|")}] | revoke NUMBER | undeny NUMBER | trust SERVER HINT… | untrust SERVER HINT…`;
 

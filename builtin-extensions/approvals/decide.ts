@@ -5,7 +5,8 @@ import { destroysHistory, leaksEnvironment, setsUpGit, usesNetwork } from "./haz
 import { type Part, typed } from "./parts";
 import { isDevice, type Site, type Touch } from "./paths";
 import { isCosmetic, onlyReads, riskyArguments, searches } from "./readers";
-import type { Entry, Mode, Rule } from "./settings";
+import type { Mode } from "./schema";
+import type { Entry, Rule } from "./settings";
 import type { Shell, Step, Subject } from "./subject";
 
 export interface Rules {

@@ -1,7 +1,8 @@
 // How entries match calls. One that restricts matches broadly, and one that allows narrowly.
 import { afterGitOptions, type Part, typed } from "./parts";
 import { isAbsolute, join, type Site, type Touch } from "./paths";
-import type { Entry, Hint, Rule } from "./settings";
+import type { Hint } from "./schema";
+import type { Entry, Rule } from "./settings";
 import type { Subject } from "./subject";
 
 /** A regexp that takes longer is undecided: a match if it restricts, and a miss if it allows. */

@@ -1,13 +1,12 @@
 // The gate holds the rules in force, and lets a call pass or not as the decision says.
 import type { Glrs } from "glrs";
-import { confinement, personal, temporaries } from "./confine";
+import { Bounds, type Passed } from "./bounds";
 import { type Decision, decide } from "./decide";
-import { DOTENV_GLOBS, isDotenv, onlySearches } from "./dotenv";
-import { hiddenBy, quoteGlob, show } from "./entries";
+import { hiddenBy, show } from "./entries";
 import { type Granted, Grants, worsened } from "./grants";
 import type { Hearing } from "./hearing";
-import { inside, type Site, survey } from "./paths";
-import { type Budget, type CallRecord, unresolved } from "./records";
+import { type Site, survey } from "./paths";
+import { type Budget, type CallRecord, recordOf } from "./records";
 import { believed, DECISION, modeOf, type Rule, type Settings } from "./settings";
 import { type Call, describe, type Subject } from "./subject";
 
@@ -30,16 +29,6 @@ export interface Judged {
   decision: Decision;
 }
 
-type Passed = { context: Record<string, unknown> } | undefined;
-
-const LISTS: Partial<Record<Decision["stage"], string>> = {
-  "deny-list": "deny",
-  "escalate-entry": "escalate",
-};
-
-/** Each may cost a mount. */
-const MAX_NAMED = 200;
-
 export class Gate {
   readonly grants: Grants;
   /** The refusals that a negotiation has met, against the two limits that end it. */
@@ -50,8 +39,7 @@ export class Gate {
     maxBeforeHuman: 9,
   };
   readonly site: Site;
-  /** What the calls that passed have named in the temporary folders, latest first. */
-  private named: string[] = [];
+  private readonly bounds: Bounds;
   private loading?: Promise<void>;
   private hearing?: Hearing;
 
@@ -61,6 +49,7 @@ export class Gate {
   ) {
     this.grants = new Grants(g);
     this.site = survey(g);
+    this.bounds = new Bounds(g, this);
   }
 
   /** Each turn reads the grants afresh, as another glrs may have saved some. */
@@ -138,7 +127,7 @@ export class Gate {
       if (this.hearing.open) return this.hearing.open.then(again, again);
     }
 
-    const record = this.record(judged);
+    const record = recordOf(judged, modeOf(this.settings), this.budget);
     try {
       return await this.act(judged, record, signal);
     } catch (error) {
@@ -167,7 +156,7 @@ export class Gate {
     if (decision.stage !== "not-gated") this.budget.consecutiveRejections = 0;
     record.confined =
       subject.shell && decision.confined === true && record.humanAnswer !== "approve";
-    return this.context(judged, record.confined === true);
+    return this.bounds.of(judged, record.confined === true);
   }
 
   /** Lifts the grant of a tool that has come to read as more dangerous. */
@@ -183,28 +172,6 @@ export class Gate {
     return true;
   }
 
-  private record({ subject, decision }: Judged): CallRecord {
-    const { stage, reason, rule, hardline, preflight } = decision;
-    return {
-      at: new Date().toISOString(),
-      tool: subject.tool,
-      command: subject.shell?.command,
-      rung: modeOf(this.settings),
-      stage,
-      reason,
-      action: "reject",
-      ruleMatch: rule && {
-        action: LISTS[stage] ?? "allow",
-        entry: show(rule.entry),
-        rate: stage === "allow-tripwire" || undefined,
-      },
-      hardline,
-      preflight: preflight && { ...preflight, rewroteRating: false },
-      parserUnresolved: subject.shell && unresolved(subject.shell),
-      budget: { ...this.budget },
-    };
-  }
-
   /** The globs that a tool has to leave out, apart from those of a rule that a person has just waived. */
   hidden(tool: string, waived?: Rule): string[] {
     const rules = [...this.settings.deny, ...this.grants.deny, ...this.settings.escalate];
@@ -213,33 +180,4 @@ export class Gate {
       tool,
     );
   }
-
-  private context({ call, subject, decision }: Judged, confined: boolean): Passed {
-    const { site } = this;
-    const named = temporaries(subject, site);
-    if (named.length > 0) this.named = [...new Set([...named, ...this.named])].slice(0, MAX_NAMED);
-    if (confined) {
-      const dotenv = onlySearches(subject.shell?.steps ?? []) ? DOTENV_GLOBS : [];
-      const denied = [...dotenv, ...this.hidden("read")];
-      return { context: { confine: confinement(this.g, site, denied, this.named) } };
-    }
-    if (subject.kind !== "file") return undefined;
-    const judged = subject.touches.map(({ path }) => path);
-    if (!subject.hints.readOnlyHint) return { context: { judged } };
-    const earlier = (call.context?.hidden ?? []) as string[];
-    const secrets = modeOf(this.settings) === "bypass" ? [] : secretsBelow(subject, site);
-    const hidden = [...secrets, ...earlier, ...this.hidden(subject.tool, decision.rule)];
-    return { context: { judged, hidden } };
-  }
-}
-
-/** The globs of the credentials that a search would come across. Where it starts has been judged. */
-function secretsBelow({ tool, touches }: Subject, site: Site): string[] {
-  const { named, path: start } = touches[0] ?? { named: site.root, path: site.root };
-  const known = [...site.secret, ...(inside(site.home, start) ? personal(site) : [])];
-  const dotenv = tool === "grep" && !`${named}/${start}`.split("/").some(isDotenv);
-  return [
-    ...(dotenv ? DOTENV_GLOBS : []),
-    ...known.filter((it) => inside(it, start) && it !== start).map(quoteGlob),
-  ];
 }

@@ -2,7 +2,8 @@
 // those for good are in a file outside the project, where the agent cannot write.
 import type { Glrs } from "glrs";
 import { replace } from "./replace";
-import type { Entry, Hints, Rule } from "./settings";
+import type { Hints } from "./schema";
+import type { Entry, Rule } from "./settings";
 
 export type List = "allow" | "deny";
 export type Scope = "session" | "always";

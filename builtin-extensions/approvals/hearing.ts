@@ -1,8 +1,9 @@
 // What becomes of a call that the rules do not settle: a rating, a negotiation, or a question.
 import type { Glrs } from "glrs";
+import { type Case, describeCase } from "./case";
 import { needsOpening } from "./decide";
 import type { Gate, Judged } from "./gate";
-import { askUser, type Case, describeCase, overrules } from "./prompt";
+import { askUser, overrules } from "./prompt";
 import { Rater, type Round, type Verdict } from "./rater";
 import type { CallRecord } from "./records";
 import { modeOf } from "./settings";

@@ -1,10 +1,11 @@
 // Decides whether each tool call runs. docs/approvals.md describes it.
 //
 // subject.ts gathers the facts of a call, decide.ts judges them by the rules, and gate.ts acts on
-// the decision, with the rater and the user.
+// the decision. hearing.ts brings in the rater and the user, and bounds.ts holds what passes.
 import type { Glrs } from "glrs";
 import type { Gate, HostRequest } from "./gate";
-import { believed, DECISION, MODES, modeOf, readSettings } from "./settings";
+import { MODES } from "./schema";
+import { believed, DECISION, modeOf, readSettings } from "./settings";
 
 export default (g: Glrs): void => {
   const settings = readSettings(g);

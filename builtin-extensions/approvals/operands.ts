@@ -40,25 +40,28 @@ export function touchesOf(part: Part, site: Site): Touch[] {
   }
   if (!part.transparent && !TEXT_ONLY.has(part.program)) operands(part, site, add);
   else for (const word of part.words) for (const path of word.matches ?? []) add(path, "reads");
-  // Between two folders, diff follows the links that they hold.
-  for (const touch of part.program === "diff" ? touches : []) {
-    if (touch.zone === "project" && site.exists(`${touch.path}/.`)) touch.zone = "scratch";
-  }
-  // Given a file in place of a branch, checkout overwrites it.
-  for (const touch of checksOut(part) ? touches : []) {
-    if (touch.zone === "project" && touch.path !== site.root)
-      touch.writes ||= site.exists(touch.path);
-  }
+  reconsider(part, touches, site);
   if (part.program === "git" && setsGitConfig(part.args)) add(`${site.root}/.git/config`, "writes");
   if (part.program === "cd" && part.args.length === 0) add(site.home, "reads");
-  // What is removed or moved takes along the protected paths below it.
-  if (part.program === "rm" || part.program === "mv") {
-    for (const touch of part.program === "mv" ? touches.slice(0, -1) : touches) {
-      if (touch.writes && inside(site.root, touch.path)) touch.zone = "protected";
-    }
-  }
   for (const dir of part.dirs) if (dir !== site.root && part.words.length > 0) add(dir, "reads");
   return touches;
+}
+
+/** Some programs do more to a path than its place among their arguments tells. */
+function reconsider(part: Part, touches: Touch[], { root, exists }: Site): void {
+  const inProject = touches.filter(({ zone }) => zone === "project");
+  if (part.program === "diff") {
+    // Between two folders, it follows the links that they hold.
+    for (const touch of inProject) if (exists(`${touch.path}/.`)) touch.zone = "scratch";
+  } else if (checksOut(part)) {
+    // Given a file in place of a branch, it overwrites that.
+    for (const touch of inProject) touch.writes ||= touch.path !== root && exists(touch.path);
+  } else if (part.program === "rm" || part.program === "mv") {
+    // What is removed or moved takes along the protected paths below it.
+    const sources = part.program === "mv" ? touches.slice(0, -1) : touches;
+    for (const touch of sources)
+      if (touch.writes && inside(root, touch.path)) touch.zone = "protected";
+  }
 }
 
 function operands(part: Part, site: Site, add: Add): void {

@@ -1,24 +1,11 @@
-// What the user is shown and asked.
-import type { Choice, FileEdits, Glrs, Line, Tone } from "glrs";
+// What the user is asked, and the entries that stand for a lasting answer.
+import type { Choice, Glrs, Line } from "glrs";
+import { type Case, describeCase } from "./case";
 import { quoteGlob } from "./entries";
 import type { List, Scope } from "./grants";
 import { inside, join } from "./paths";
-import type { Round } from "./rater";
 import type { Entry } from "./settings";
-import type { Call, Subject } from "./subject";
-
-export interface Case {
-  call: Call;
-  subject: Subject;
-  reason: string;
-  /** Set if the call may be allowed only this once. */
-  onceOnly: boolean;
-  /** Set if a lasting approval must let the command run unconfined. */
-  unconfined: boolean;
-  /** The refused attempts that led here, and how many there were in all. */
-  negotiated?: { rounds: Round[]; attempts: number };
-  signal: AbortSignal;
-}
+import type { Subject } from "./subject";
 
 export interface Answer {
   list: List;
@@ -29,15 +16,8 @@ export interface Answer {
   instead?: string;
 }
 
-const SHOWN_ROUNDS = 3;
-const MAX_DIFF_BYTES = 200_000;
 const [FOLDER, INSTEAD] = ["allow-folder", "deny-instead"];
 const CONSENT = "run anyway";
-const DIFF_TONES: Record<string, Tone | undefined> = {
-  "+": "success",
-  "-": "danger",
-  "@": "muted",
-};
 
 export async function askUser(g: Glrs, about: Case): Promise<Answer> {
   const { subject, signal } = about;
@@ -128,88 +108,6 @@ export async function overrules(g: Glrs, about: Case): Promise<boolean> {
 function titleOf({ shell, tool, kind, hosts }: Subject): string {
   if (kind === "host") return `Let ${tool} contact ${hosts[0]}?`;
   return shell ? "Run this command, unconfined?" : `Allow ${tool}?`;
-}
-
-/** The call and why it is in question. A gutter keeps a model's text from passing for ours. */
-export async function describeCase(g: Glrs, about: Case): Promise<Line[]> {
-  const { call, subject, reason, negotiated } = about;
-  const quoted = (label: string, text: string): Line => [
-    { text: `${label}: `, tone: "warning" },
-    { text: g.reveal(text).replaceAll("\n", "␊") },
-  ];
-  const lines = subject.shell ? numbered(g, subject.shell.command) : [];
-  // A diff shows what a file holds, which is not for the log of an unattended run.
-  if (!subject.shell && g.canAsk) lines.push(...(await inputOf(g, call, subject)));
-  else if (!subject.shell) lines.push(quoted("Tool", call.name));
-  // Of a long body, the full screen shows the start, and a plain terminal the end.
-  lines.splice(g.hasUI ? 0 : lines.length, 0, quoted("Why", reason));
-  if (typeof call.input.justification === "string" && subject.shell) {
-    lines.push(quoted("The model says", g.clip(call.input.justification, 500)));
-  }
-  if (negotiated) {
-    lines.push(quoted("Refused attempts", String(negotiated.attempts)));
-    for (const round of negotiated.rounds.slice(-SHOWN_ROUNDS)) {
-      lines.push(quoted(`  ${round.outcome}`, `${g.clip(round.command, 200)} · ${round.reason}`));
-    }
-  }
-  return lines;
-}
-
-function numbered(g: Glrs, text: string): Line[] {
-  const rows = g.reveal(text).split("\n");
-  const width = String(rows.length).length;
-  return rows.map((row, i) => [
-    { text: `${String(i + 1).padStart(width)} │ `, tone: "muted" },
-    { text: row },
-  ]);
-}
-
-async function inputOf(g: Glrs, { name, input }: Call, { kind }: Subject): Promise<Line[]> {
-  const changes: { path: string; before: string; after: string; note?: string }[] = [];
-  if (kind === "file" && name === "write" && typeof input.content === "string") {
-    const path = String(input.path);
-    const old = await g.files
-      .read(path, { maxBytes: MAX_DIFF_BYTES })
-      .catch((error: NodeJS.ErrnoException) => error);
-    const known = "lines" in old && !old.more && !old.image;
-    const before = known ? old.lines.map((row) => `${row}\n`).join("") : "";
-    const note = known
-      ? undefined
-      : "code" in old && old.code === "ENOENT"
-        ? "new"
-        : "replaces all that it holds";
-    changes.push({ path, before, after: input.content, note });
-  } else if (kind === "file" && name === "edit" && Array.isArray(input.files)) {
-    for (const { path, edits } of input.files as FileEdits[]) {
-      for (const { old_string, new_string, replace_all } of edits) {
-        const note = replace_all ? "every occurrence" : undefined;
-        changes.push({ path, before: `${old_string}\n`, after: `${new_string}\n`, note });
-      }
-    }
-  } else if (kind === "file" && name === "read") {
-    return numbered(g, String(input.path));
-  } else {
-    return numbered(g, JSON.stringify(input, null, 2));
-  }
-  const lines: Line[] = [];
-  for (const { path, before, after, note } of changes) {
-    const { hunks, cut } = await g.files.diff(before, after, { maxBytes: MAX_DIFF_BYTES });
-    lines.push([
-      { text: g.reveal(path), bold: true },
-      { text: note ? ` (${note})` : "", tone: "muted" },
-    ]);
-    for (const row of g.reveal(hunks).split("\n").slice(0, -1)) {
-      // An edit's hunks count from its own first line, which says nothing of the file.
-      const text = name === "edit" && row[0] === "@" ? "⋮" : row;
-      lines.push([
-        { text: "│ ", tone: "muted" },
-        { text, tone: DIFF_TONES[row[0]] },
-      ]);
-    }
-    if (cut)
-      lines.push([{ text: "The rest of this change is too long to show.", tone: "warning" }]);
-  }
-  return lines;
 }
 
 /** Says what a lasting answer would store. */

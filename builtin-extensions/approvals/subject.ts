@@ -5,7 +5,7 @@ import { touchesOf } from "./operands";
 import { type Parse, type Part, split } from "./parts";
 import { inside, type Site, type Touch, touchFile } from "./paths";
 import { repository } from "./repository";
-import type { Hint, Hints } from "./settings";
+import type { Hint, Hints } from "./schema";
 
 export type Call = Pick<GuardedCall, "name" | "input" | "access" | "meta"> &
   Partial<Pick<GuardedCall, "context" | "id" | "agent">>;
