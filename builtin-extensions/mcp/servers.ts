@@ -49,8 +49,7 @@ export class Servers {
   /** Connects to the sources that are new. */
   follow(sources: ReadonlyMap<string, Source>): void {
     const before = new Map(this.all.map((server) => [server.key, server]));
-    const known = (key: string, source: Source) => before.get(key)?.source === source;
-    if ([...sources].every(([key, source]) => known(key, source))) return;
+    if ([...sources].every(([key, source]) => before.get(key)?.source === source)) return;
     this.all = [...sources]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .map(([key, source]) => {
@@ -96,19 +95,16 @@ export class Servers {
   async awaited(): Promise<void> {
     if (this.deadline === undefined) return;
     const left = this.deadline - Date.now();
-    if (left > 0) await Promise.all(this.all.map((server) => this.settled(server, left)));
+    if (left > 0) {
+      const signal = AbortSignal.timeout(left);
+      await Promise.allSettled(this.all.map(({ connection }) => connection?.settled({ signal })));
+    }
     this.deadline = undefined;
     for (const { key, state } of this.all) {
       if (state.status !== "connecting" || this.told.has(key)) continue;
       this.told.add(key);
       this.g.print(`The MCP server ${key} has not answered yet. Going on without it.`, "warning");
     }
-  }
-
-  /** Waits for a server to connect or fail, and for its tools to be registered. */
-  async settled(server: Server, limitMs = this.waitMs): Promise<void> {
-    const signal = AbortSignal.timeout(limitMs);
-    await server.connection?.settled({ signal }).catch(() => undefined);
   }
 
   offered(server: Server) {

@@ -25,6 +25,9 @@ function pathsIn(part: string): Set<string> {
   return paths;
 }
 
+/** A repository may have a folder named ~. */
+const literal = (path: string): string => path.replace(/^~/, "./~");
+
 function leaveOut(g: Glrs, path: string, why: string): void {
   console.error(g.reveal(`Left out ${path}: ${why.replace(/^ERROR: |\n.*/gs, "")}`));
 }
@@ -33,7 +36,7 @@ function leaveOut(g: Glrs, path: string, why: string): void {
 export async function readable(g: Glrs, diff: string): Promise<string> {
   const allowed = async (part: string): Promise<boolean> => {
     for (const path of pathsIn(part)) {
-      const { failed, content } = await g.call("read", { path }, { dryRun: true });
+      const { failed, content } = await g.call("read", { path: literal(path) }, { dryRun: true });
       if (!failed) continue;
       leaveOut(g, path, content);
       return false;
@@ -56,7 +59,7 @@ export async function newFile(g: Glrs, path: string, room: number): Promise<stri
   }
   let text = "";
   for (let offset = 1; offset > 0 && text.length <= room; ) {
-    const { content, failed } = await g.call("read", offset > 1 ? { path, offset } : { path });
+    const { content, failed } = await g.call("read", { path: literal(path), offset });
     if (failed) {
       leaveOut(g, path, content);
       return "";

@@ -83,7 +83,10 @@ export const keepTranscript = (g: Glrs, name: string): void => {
   const word = name.toLowerCase();
   if (word === "false" || g.mode === "cli") return;
   if (!name) throw new Error("give a file name, or true");
-  const named = resolve(g.places.cwd, name.replace(/^~(?=\/)/, g.places.home));
+  const named = resolve(
+    g.places.cwd,
+    name.replace(/^~(?=\/)/, () => g.places.home),
+  );
   const path = word === "true" ? defaultPath(g) : named;
   const transcript = new Transcript(g, path);
   transcript.read();

@@ -1,6 +1,6 @@
 import type { Excerpt, Glrs, ToolResult } from "glrs";
 import { reach, withHome } from "./reach";
-import { summary } from "./render";
+import { MAX_CHARS, summary } from "./render";
 import { count, object, path } from "./schema";
 import type { Versions } from "./versions";
 
@@ -13,8 +13,6 @@ type Input = {
 
 const MAX_LINES = 2000;
 const MAX_LINE_BYTES = 2000;
-/** The most that a result holds before its notes. */
-const MAX_CHARS = 29_000;
 
 export function read(g: Glrs, versions: () => Promise<Versions>): void {
   g.tool<Input>({

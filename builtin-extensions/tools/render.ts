@@ -2,6 +2,9 @@
 // A renderer that returns no lines leaves the call to the screen, which suits an error.
 import type { FileChange, Line, Tone } from "glrs";
 
+/** The most that a result holds before its notes. */
+export const MAX_CHARS = 29_000;
+
 const DIFF_TONES: Record<string, Tone | undefined> = { "+": "success", "-": "danger" };
 
 export const muted = (text: string): Line => [{ text, tone: "muted" }];

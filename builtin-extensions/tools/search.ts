@@ -1,6 +1,6 @@
 import type { Glrs, Line, SearchGaps, SearchScope, ToolCall } from "glrs";
 import { expandHome, reach, withHome } from "./reach";
-import { summary } from "./render";
+import { MAX_CHARS, summary } from "./render";
 import { count, flag, object, text } from "./schema";
 
 type Search = {
@@ -17,8 +17,6 @@ type Grep = Search & {
   context?: number;
 };
 
-/** The most that a result holds before its notes. */
-const MAX_CHARS = 29_000;
 const MAX_LINE_BYTES = 400;
 
 const includeIgnored = flag("Also search what .gitignore lists");
