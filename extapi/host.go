@@ -4,14 +4,22 @@
 // A surface makes a Host with [New], subscribes to its Agent, and calls Load
 // and Start. From there it only submits input and draws events.
 //
-// Each group of members has a file, listed in members.go. A member runs on the
-// JavaScript loop and must not wait there. What it registers goes into the
-// [suite], where the host's own goroutines find it and call back through the loop.
+// A file's name starts with its job:
+//
+//	host    what surfaces and the command line call
+//	turn    the loop's questions, answered by way of the extensions
+//	load    which extensions run, and when that may change
+//	suite   a JavaScript runtime, its extensions and all that they have registered
+//	screen  what extensions draw, behind [Display]
+//	g       the members of `g`, a group in each file; g.go lists them
+//
+// A member runs on the JavaScript loop and must not wait there. What it registers
+// goes into the [suite], where the host's own goroutines find it and call back
+// through the loop.
 package extapi
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -21,12 +29,14 @@ import (
 	"glrs/core/catalogue"
 	"glrs/core/config"
 	"glrs/core/debuglog"
+	"glrs/core/mcp"
 	"glrs/core/prompts"
-	"glrs/core/session"
 	"glrs/core/shell/confine"
 	"glrs/core/shell/process"
 	"glrs/core/text"
 	"glrs/core/trust"
+	"glrs/extapi/clock"
+	"glrs/extapi/ui"
 	"glrs/runtime"
 )
 
@@ -72,13 +82,6 @@ type Options struct {
 	Stdin func() (string, error)
 }
 
-// A Surface is what a host needs of its user, beyond showing them events.
-type Surface interface {
-	// Ask puts a question to the user, and returns nil if they dismiss it.
-	// The host asks one question at a time.
-	Ask(ctx context.Context, q Question) (*Answer, error)
-}
-
 // A UsageError is a fault in how glrs was started or set up.
 type UsageError struct{ Err error }
 
@@ -93,15 +96,20 @@ type Host struct {
 	Prompts *prompts.History
 	// Debug has the diagnostics of this conversation alone.
 	Debug debuglog.Ring
+	// Display is for the surface that draws.
+	Display Display
 	// Headless, under a subcommand, does a job as -p would and returns the exit status.
 	Headless func(ctx context.Context, job Job) (int, error)
 
 	options  Options
-	surface  Surface // nil when nobody can be asked
+	surface  ui.Asker // nil when nobody can be asked
 	members  group
 	setup    atomic.Pointer[setup]
 	trust    *trust.Project
-	wanted   wanted
+	wanted   notes                  // the untrusted definitions that extensions have asked about
+	news     notes                  // what became of extensions, until the model is told
+	flags    atomic.Pointer[[]Flag] // as the user gave them
+	choice   atomic.Pointer[choice]
 	compiler *runtime.Compiler
 	known    *catalogue.Catalogue
 	updates
@@ -110,22 +118,16 @@ type Host struct {
 	children children
 	underWay
 
-	unasked clock // under every other; it stands still while the user is asked
-	clock   clock
+	unasked clock.Clock // under every other; it stands still while the user is asked
+	clock   clock.Clock
 	asking  chan struct{} // holds the one question that is open
 
-	painter  atomic.Pointer[suite] // whose widgets are on the screen
-	activity atomic.Pointer[Activity]
 	farewell atomic.Pointer[func()] // takes away what the client brought
 
 	unrecorded sync.Map // has as keys the paths that snapshots leave out
 
 	processes
 	lifetime
-
-	mu     sync.Mutex // also guards part of updates
-	flags  []Flag
-	choice choice
 }
 
 // processes are what a host has started outside itself, and ends when it closes.
@@ -134,7 +136,7 @@ type processes struct {
 	working   sync.RWMutex
 	box       confine.Box
 	leftovers process.Leftovers
-	servers   servers
+	servers   mcp.Pool[*extension]
 }
 
 // lifetime is how far a run has got, and how it is to end.
@@ -182,12 +184,12 @@ func New(options Options) (*Host, error) {
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.leaving, h.leave = context.WithCancel(context.Background())
-	h.clock.base, h.turns = &h.unasked, &turns{Host: h}
+	h.clock.Base, h.turns = &h.unasked, &turns{Host: h}
 	h.Agent = core.New(h.turns, log, core.Options{
 		SteerAll:    h.Config().SteeringMode == "all",
 		FollowUpAll: h.Config().FollowUpMode == "all",
 	})
-	h.turns.agent = h.Agent
+	h.turns.agent, h.Display.host = h.Agent, h
 	h.Agent.Subscribe(h.observe)
 	h.Agent.Subscribe(h.diagnose)
 	return h, nil
@@ -201,41 +203,10 @@ func compilerFor(cache string) *runtime.Compiler {
 	return shared.(*runtime.Compiler)
 }
 
-// Sessions returns the store of this user's sessions.
-func (h *Host) Sessions() session.Store { return Sessions(h.Places) }
-
-// Sessions is [Host.Sessions] where there is no host.
-func Sessions(places config.Places) session.Store {
-	return session.Store{Dir: filepath.Join(places.Data, "sessions")}
-}
-
-func promptsIn(places config.Places) string { return filepath.Join(places.Data, "prompts") }
-
-func (h *Host) openLog() (log *session.Log, err error) {
-	id := h.options.Resume
-	switch {
-	case h.options.NoSession || h.options.Mode == CLI:
-		return session.New(h.Places.Root), nil
-	case h.options.Named != "":
-		return h.Sessions().OpenOrCreate(h.options.Named, h.Places.Root)
-	case h.options.Continue:
-		id, err = h.Sessions().Latest(h.Places.Root)
-	case id == "":
-		return h.Sessions().Create(h.Places.Root), nil
-	}
-	if err == nil {
-		log, err = h.Sessions().Open(id)
-	}
-	if errors.Is(err, session.ErrNotFound) {
-		err = &UsageError{err}
-	}
-	return log, err
-}
-
 // Load runs the extensions' setup. The surface is nil if nobody can be asked.
 // An extension that fails is reported and skipped; the error is for a config
 // that an extension refuses.
-func (h *Host) Load(ctx context.Context, surface Surface) error {
+func (h *Host) Load(ctx context.Context, surface ui.Asker) error {
 	h.surface = surface
 	return h.alone(ctx, func() error { return h.loadAll(ctx) })
 }
@@ -250,9 +221,7 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 	if err := h.suite().lost.err(overCalls); err != nil && h.surface == nil {
 		return &UsageError{err}
 	}
-	h.mu.Lock()
-	h.flags = flags
-	h.mu.Unlock()
+	h.flags.Store(&flags)
 	h.started.Store(true)
 	if err := h.suite().runFlags(ctx, flags, nil); err != nil {
 		return err
@@ -268,12 +237,6 @@ func (h *Host) Start(ctx context.Context, flags []Flag) error {
 		return &UsageError{err}
 	}
 	return nil
-}
-
-func (h *Host) givenFlags() []Flag {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.flags
 }
 
 // Leaving returns a context that ends when the user or an extension asks to end the run.
@@ -295,7 +258,7 @@ func (h *Host) Close() error {
 	if s := h.suite(); s != nil {
 		s.rt.Close()
 	}
-	h.servers.close()
+	h.servers.Close()
 	h.working.Lock()
 	defer h.working.Unlock()
 	h.leftovers.End()
@@ -315,4 +278,23 @@ func Warning(e core.Event) (string, bool) {
 		return "", false
 	}
 	return strings.TrimSpace(text.Plain(printed.Lines)), printed.Lines[0][0].Tone == text.Warning
+}
+
+// notes keep lines until they are taken. They are safe from any goroutine.
+type notes struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (n *notes) add(line string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.lines = append(n.lines, line)
+}
+
+func (n *notes) take() (lines []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	lines, n.lines = n.lines, nil
+	return lines
 }

@@ -24,22 +24,22 @@ func (s *suite) load(ctx context.Context, found []*candidate, afresh, quietly bo
 	taken := map[string]bool{}
 	var absent []*candidate
 	for _, c := range found {
-		if taken[c.name] {
+		if taken[c.Name] {
 			continue
 		}
-		last := s.named(c.name)
-		if c.untrusted() && (afresh || last == nil || last.origin() != c.origin()) {
+		last := s.named(c.Name)
+		if c.untrusted() && (afresh || last == nil || last.Origin() != c.Origin()) {
 			absent = append(absent, c)
 			continue
 		}
-		taken[c.name] = true
-		if c.err() == nil && (last == nil || afresh && !last.survives.Load() || last.origin() != c.origin() || last.version != c.version) {
+		taken[c.Name] = true
+		if c.err() == nil && (last == nil || afresh && !last.survives.Load() || last.Origin() != c.Origin() || last.version != c.version) {
 			err := s.add(ctx, c)
 			if errors.Is(err, runtime.ErrStopped) || s.host.ctx.Err() != nil || ctx.Err() != nil && s.host.present() == nil {
 				return
 			}
 			if err == nil {
-				s.replaced(last, c.name, quietly)
+				s.replaced(last, c.Name, quietly)
 				continue
 			}
 			c.fail(err)
@@ -53,7 +53,7 @@ func (s *suite) load(ctx context.Context, found []*candidate, afresh, quietly bo
 	}
 
 	for _, e := range before {
-		if !taken[e.name] {
+		if !taken[e.Name] {
 			s.dismiss(e, afresh)
 		}
 	}
@@ -63,19 +63,19 @@ func (s *suite) load(ctx context.Context, found []*candidate, afresh, quietly bo
 // add sets an extension up. If that fails, nothing of it stays.
 func (s *suite) add(ctx context.Context, c *candidate) error {
 	e := &extension{
-		candidate: c, host: s.host, suite: s, rt: s.rt, scope: s.rt.NewScope(c.name),
+		candidate: c, host: s.host, suite: s, rt: s.rt, scope: s.rt.NewScope(c.Name),
 	}
 	s.mu.Lock()
 	at := len(s.extensions)
-	for at > 0 && s.extensions[at-1].rank > e.rank {
+	for at > 0 && s.extensions[at-1].Rank > e.Rank {
 		at--
 	}
 	s.extensions = slices.Insert(slices.Clip(s.extensions), at, e)
 	s.mu.Unlock()
 	err := e.setUp(ctx)
-	if err == nil {
+	if flags := s.host.flags.Load(); err == nil && flags != nil {
 		// A flag may be what makes a guard strict, so a new version must take it too.
-		err = s.runFlags(ctx, s.host.givenFlags(), e)
+		err = s.runFlags(ctx, *flags, e)
 	}
 	if err != nil {
 		s.remove(e)
@@ -95,7 +95,7 @@ func (s *suite) remove(e *extension) {
 // named returns the extension that has a name, or nil.
 func (s *suite) named(name string) *extension {
 	for _, e := range s.all() {
-		if e.name == name {
+		if e.Name == name {
 			return e
 		}
 	}
@@ -125,7 +125,7 @@ func (s *suite) dismiss(e *extension, afresh bool) {
 		s.remove(e)
 	case e.duty() == noDuty:
 		s.remove(e)
-		s.host.announce(e.name, "unloaded", nil)
+		s.host.announce(e.Name, "unloaded", nil)
 	default:
 		e.leaving.Store(false)
 		e.report("stays until /reload", errors.New("its file is gone, but it guards tool calls or requests"))
@@ -141,12 +141,13 @@ func (s *suite) reportFault(c *candidate, last *extension) {
 	if last != nil {
 		what = "not reloaded, and the last good version stays"
 	}
-	s.host.announce(c.name, what, c.err())
+	s.host.announce(c.Name, what, c.err())
 }
 
 // start gives the session to the extensions that do not have it yet.
 func (s *suite) start(ctx context.Context, reason string) {
-	defer s.host.servers.sweep(s)
+	// The MCP servers that an extension has not asked for again by then have no user left.
+	defer func() { s.host.servers.Keep(s.all()) }()
 	var fresh []*extension
 	for _, e := range s.all() {
 		if e.ready.Load() && !e.started.Swap(true) {
@@ -172,7 +173,7 @@ func (s *suite) stuck(scope *runtime.Scope, err error) {
 		culprit.fail(errWasStopped)
 		culprit.told.Store(true)
 		culprit.ready.Store(false)
-		h.announce(culprit.name, "stopped and unloaded", err)
+		h.announce(culprit.Name, "stopped and unloaded", err)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -2,114 +2,110 @@ package extapi
 
 import (
 	"context"
-	"encoding/json"
-	"image"
-	"time"
+	"fmt"
+	"slices"
+	"sync/atomic"
 
-	"glrs/core/session"
-	"glrs/core/text"
+	"glrs/extapi/internal/arg"
+	"glrs/extapi/ui"
 )
 
-// A Drawable is a piece of the transcript that extensions may draw their own way.
-type Drawable struct {
-	// Entry is nil for a call that is still running.
-	Entry *session.Entry
-	// Reasoning selects an assistant entry's reasoning instead of its text.
-	Reasoning bool
-	// Tool and Input describe the call, for a tool entry or a running call.
-	Tool  string
-	Input json.RawMessage
+// A Display is the extensions' part of the full screen, as the screen uses it: it asks
+// them to draw, and hands them keys and clicks. Only a method that takes a context waits.
+type Display struct {
+	host     *Host
+	painter  atomic.Pointer[suite] // whose widgets are on the screen
+	activity atomic.Pointer[ui.Activity]
 }
 
-// A Drawing is what extensions made of a [Drawable]. The zero value leaves it to the screen.
-type Drawing struct {
-	// Lines, unless nil, are drawn in its place.
-	Lines []text.Line
-	// Markdown, unless nil, is an answer's text after the transforms.
-	Markdown *string
-	// Call, unless empty, is a tool's summary and then its body.
-	Call []text.Line
-	// Result says that Call shows the result too, and not only the call.
-	Result bool
+// SetActivity tells widgets what the conversation is doing.
+func (d *Display) SetActivity(a ui.Activity) {
+	d.activity.Store(&a)
+	d.Repaint()
 }
 
-// A Screen is the surface that draws. No method may block.
-type Screen interface {
-	// Show replaces what extensions have on the screen.
-	Show(Widgets)
-	// SetInput puts text before the draft.
-	SetInput(text string)
-	// Edit lets the user change a text in their editor.
-	Edit(ctx context.Context, text string) (string, error)
-	// Copy puts text on the clipboard.
-	Copy(text string)
-	// Verbose and Mouse change a setting unless on is nil, and return it.
-	Verbose(on *bool) bool
-	Mouse(on *bool) bool
-	Size() (columns, rows int)
-	Bindings() []Binding
+// Repaint has the widgets rendered again soon, and shown if they changed.
+func (d *Display) Repaint() {
+	if s := d.host.present(); s != nil {
+		s.repaint()
+	}
 }
 
-// A Binding is a key of the screen's own, as /help lists it.
-type Binding struct {
-	Where       string `json:"where"`
-	Keys        string `json:"keys"`
-	Description string `json:"description"`
+// Paint is Repaint at once, and returns when the screen has been told.
+func (d *Display) Paint(ctx context.Context) {
+	onLoop(ctx, d.host, func(s *suite) any { s.paint(); return nil })
 }
 
-// Widgets is everything that extensions draw or listen for, at one moment.
-type Widgets struct {
-	Status []string
-	Footer []text.Line
-	// Activity, unless nil, replaces the activity row.
-	Activity []text.Line
-	// Mounts has the newest mount of each placement.
-	Mounts map[Placement]Mount
-	Keys   []Key
-	Sigils []string
-	Theme  map[text.Tone]string
-	// Renderers changes whenever the transcript's renderers do.
-	Renderers int
+// Render returns what extensions make of each item, or nil if ctx ends first.
+func (d *Display) Render(ctx context.Context, items []ui.Drawable) []ui.Drawing {
+	return onLoop(ctx, d.host, func(s *suite) []ui.Drawing {
+		drawings := make([]ui.Drawing, len(items))
+		for i, item := range items {
+			drawings[i] = s.render(item)
+		}
+		return drawings
+	})
 }
 
-// A Placement is where a mount is drawn.
-type Placement string
-
-// The placements.
-const (
-	Header      Placement = "header"
-	AboveEditor Placement = "above-editor"
-	Editor      Placement = "editor"
-	BelowEditor Placement = "below-editor"
-	Footer      Placement = "footer"
-	Overlay     Placement = "overlay"
-)
-
-// A Mount is a widget as it was last rendered.
-type Mount struct {
-	ID    int
-	Lines []text.Line
-	// Box is an overlay's place on the screen.
-	Box image.Rectangle
-	// Focused mounts get the keys. A Focusable one can be given them.
-	Focused, Focusable bool
-	// Scrolls says that it takes the wheel.
-	Scrolls bool
+// Complete returns what an extension offers for the text after its sigil.
+func (d *Display) Complete(ctx context.Context, sigil, query string) (found []ui.Completion) {
+	provider := d.host.suite().widgets.completers.find(sigil)
+	if provider == nil {
+		return nil
+	}
+	err := provider.value.complete.patiently(ctx, func(result arg.Value) { result.DecodeIfGiven(&found) }, query)
+	if err != nil {
+		provider.ext.report(fmt.Sprintf("completing %s", sigil), err)
+		return nil
+	}
+	return found
 }
 
-// A Key is a key press, by the names that extensions know.
-type Key struct {
-	Key   string `json:"key"`
-	Ctrl  bool   `json:"ctrl"`
-	Shift bool   `json:"shift"`
-	Text  string `json:"text"`
+// PressKey runs what is bound to a key.
+func (d *Display) PressKey(key ui.Key) {
+	d.react(func(s *suite) {
+		if bound := s.widgets.keys.find(KeySpec{Key: key.Key, Ctrl: key.Ctrl, Shift: key.Shift}.key()); bound != nil {
+			bound.value.run.fire()
+		}
+	})
 }
 
-// Activity is what the conversation is doing.
-type Activity struct {
-	Busy   bool
-	Queued int
-	// Phase is empty while tools run.
-	Phase string
-	Since time.Time
+// FocusMount gives the keys to a focusable mount.
+func (d *Display) FocusMount(id int) { d.tellMount(id, true, "", nil) }
+
+// MountKey gives a key to a mount.
+func (d *Display) MountKey(id int, key ui.Key) { d.tellMount(id, false, "onKey", key) }
+
+// MountClick tells a mount of a click, counted from its top left cell.
+func (d *Display) MountClick(id, row, column int) {
+	d.tellMount(id, true, "onClick", fields{"row": row, "column": column})
+}
+
+// MountWheel asks a mount to scroll down by rows, or up if that is negative.
+func (d *Display) MountWheel(id, rows int) { d.tellMount(id, false, "onWheel", rows) }
+
+// tellMount calls a handler of a mount that is still open. With focus, a focusable one takes the keys first.
+func (d *Display) tellMount(id int, focus bool, handler string, payload any) {
+	d.react(func(s *suite) {
+		at := slices.IndexFunc(s.widgets.mounts, func(m *mount) bool { return m.ID == id && !m.closed })
+		if at < 0 {
+			return
+		}
+		m := s.widgets.mounts[at]
+		m.Focused = m.Focused || focus && m.Focusable
+		if f, ok := m.handlers[handler]; ok {
+			f.fire(payload)
+		}
+	})
+}
+
+// react runs the answer to a key or a click on the loop, in the order of the
+// calls, and paints at once.
+func (d *Display) react(do func(*suite)) {
+	if s := d.painter.Load(); s != nil {
+		s.scope.Post(func() {
+			do(s)
+			s.paint()
+		})
+	}
 }

@@ -15,7 +15,7 @@ import (
 
 // A suite is a JavaScript runtime, the extensions loaded in it, and all that
 // they have registered. load.go changes its extensions, at the moments that
-// reload.go picks. It is replaced only when the watchdog stops its runtime.
+// load_updates.go picks. It is replaced only when the watchdog stops its runtime.
 type suite struct {
 	host *Host
 	rt   *runtime.Runtime

@@ -14,6 +14,7 @@ import (
 
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 	"glrs/internal/stopwatch"
 )
 
@@ -88,18 +89,18 @@ func complete(ctx context.Context, root *cobra.Command, words []string) error {
 // offerOwn gives values to glrs's own flags and subcommands.
 func offerOwn(root *cobra.Command, h *extapi.Host) {
 	_ = root.RegisterFlagCompletionFunc("model", func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		var found []extapi.Completion
+		var found []ui.Completion
 		for _, info := range h.UsableModels() {
-			found = append(found, extapi.Completion{Name: info.Label})
+			found = append(found, ui.Completion{Name: info.Label})
 		}
 		return fitting(found, typed), cobra.ShellCompDirectiveNoFileComp
 	})
 	_ = root.RegisterFlagCompletionFunc("resume", func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		var found []extapi.Completion
+		var found []ui.Completion
 		all, _ := h.Sessions().List() // what cannot be listed is not offered
 		for _, one := range all {
 			if one.Root == h.Places.Root && strings.HasPrefix(one.ID, typed) && len(found) < sessionsOffered {
-				found = append(found, extapi.Completion{Name: one.ID, Description: one.Title})
+				found = append(found, ui.Completion{Name: one.ID, Description: one.Title})
 			}
 		}
 		return fitting(found, typed), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
@@ -110,10 +111,10 @@ func offerOwn(root *cobra.Command, h *extapi.Host) {
 			continue
 		}
 		verb.ValidArgsFunction = func(_ *cobra.Command, before []string, typed string) ([]string, cobra.ShellCompDirective) {
-			var found []extapi.Completion
+			var found []ui.Completion
 			for _, one := range h.Roster() {
 				if firstParty := one.Path == ""; len(before) == 0 && firstParty == (verb.Name() == "eject") {
-					found = append(found, extapi.Completion{Name: one.Name})
+					found = append(found, ui.Completion{Name: one.Name})
 				}
 			}
 			if strings.Contains(verb.Use, "PATH") && strings.ContainsAny(typed, "./~") {
@@ -146,7 +147,7 @@ func asking(completer extapi.TabCompleter) cobra.CompletionFunc {
 
 // fitting keeps the choices that start as typed, in the form that the scripts read.
 // Flags are held back until a dash is typed.
-func fitting(found []extapi.Completion, typed string) (lines []string) {
+func fitting(found []ui.Completion, typed string) (lines []string) {
 	for _, one := range found {
 		unprintable := strings.ContainsFunc(one.Name, func(r rune) bool { return !unicode.IsPrint(r) })
 		if one.Name != "" && !unprintable && strings.HasPrefix(one.Name, typed) && (typed != "" || one.Name[0] != '-') {

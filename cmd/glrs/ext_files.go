@@ -11,6 +11,7 @@ import (
 
 	"glrs/core/config"
 	"glrs/extapi"
+	"glrs/extapi/discover"
 	"glrs/extapi/kit"
 )
 
@@ -25,7 +26,7 @@ func writing(inv *invocation, cmd *cobra.Command, run func(places config.Places,
 		if err != nil {
 			return err
 		}
-		folders := extapi.Folders(places)
+		folders := discover.Folders(places)
 		if *project {
 			return run(places, folders[0], args)
 		}
@@ -44,7 +45,7 @@ func authoring(inv *invocation, use, short, next string, write func(dir, name st
 			return err
 		}
 		say("Wrote %s\n%s", entry, strings.ReplaceAll(next, "NAME", name))
-		if dir == extapi.Folders(places)[0] {
+		if dir == discover.Folders(places)[0] {
 			err = extapi.TrustOwn(places, entry)
 		}
 		return errors.Join(err, writeTypes(dir))
@@ -113,7 +114,7 @@ func pin(r kit.Receipt) string {
 // searched returns where update and remove look: the user's folders, or the project's.
 func searched(inv *invocation, project bool) ([]string, error) {
 	places, err := config.Locate(inv.Dir)
-	folders := extapi.Folders(places)
+	folders := discover.Folders(places)
 	if project {
 		return folders[:2], err
 	}

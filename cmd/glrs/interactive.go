@@ -15,6 +15,7 @@ import (
 	"glrs/core"
 	"glrs/core/config"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // forceGrace is how long a forced exit lets a command be killed and the session be closed.
@@ -27,7 +28,7 @@ func interactive(ctx context.Context, inv *invocation, args []string) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(h.Leaving(), cancel)()
-		start := func(ctx context.Context, surface extapi.Surface) (string, error) {
+		start := func(ctx context.Context, surface ui.Asker) (string, error) {
 			message, err := begin(ctx, h, surface, args)
 			isSetup := func(c extapi.Command) bool { return c.Name == "setup" }
 			if err == nil && surface != nil && h.NeedsModel() && slices.ContainsFunc(h.Commands(), isSetup) {

@@ -13,6 +13,7 @@ import (
 	"glrs/core/config"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/clock"
 )
 
 // windDown is how long after one signal another ends glrs on the spot. Signals often come in
@@ -32,7 +33,7 @@ func execute() int {
 	}
 	go func() {
 		cancel(status(128 + (<-signals).(syscall.Signal)))
-		extapi.Hurry()
+		clock.Hurry()
 		time.Sleep(windDown)
 		signal.Stop(signals)
 	}()

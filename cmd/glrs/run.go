@@ -16,6 +16,7 @@ import (
 	"glrs/core"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // run picks what a command line asks for, and does it.
@@ -80,7 +81,7 @@ func withHost(options extapi.Options, f func(h *extapi.Host) error) error {
 // withExtensions runs f with the extensions loaded, and no session.
 func withExtensions(ctx context.Context, inv *invocation, f func(h *extapi.Host) error) error {
 	inv.Mode = extapi.CLI
-	var surface extapi.Surface
+	var surface ui.Asker
 	if isTerminal(os.Stdin) && isTerminal(os.Stderr) {
 		asker := &plain.Asker{}
 		defer asker.Wait()
@@ -109,7 +110,7 @@ func withExtensions(ctx context.Context, inv *invocation, f func(h *extapi.Host)
 
 // begin loads the extensions and starts the session, and returns the words of
 // the prompt, which are only known once extensions have declared their flags.
-func begin(ctx context.Context, h *extapi.Host, surface extapi.Surface, args []string) (prompt string, err error) {
+func begin(ctx context.Context, h *extapi.Host, surface ui.Asker, args []string) (prompt string, err error) {
 	if err := h.Load(ctx, surface); err != nil {
 		return "", err
 	}

@@ -95,3 +95,6 @@ func Clip(s string, width int) string {
 	}
 	return ansi.Truncate(s, width, "…")
 }
+
+// OneLine is [Clean], with a space in place of each line break.
+func OneLine(s string) string { return strings.ReplaceAll(Clean(s), "\n", " ") }

@@ -22,6 +22,7 @@ import (
 	log "glrs/core/session"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 	"glrs/runtime"
 )
 
@@ -135,7 +136,7 @@ func (s *session) close() (err error) {
 }
 
 // Ask gives the next scripted answer.
-func (s *session) Ask(_ context.Context, q extapi.Question) (*extapi.Answer, error) {
+func (s *session) Ask(_ context.Context, q ui.Question) (*ui.Answer, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.shown = append(s.shown, "? "+q.Title); len(s.answers) == 0 {
@@ -143,7 +144,7 @@ func (s *session) Ask(_ context.Context, q extapi.Question) (*extapi.Answer, err
 	}
 	answer := s.answers[0]
 	s.answers = s.answers[1:]
-	return &extapi.Answer{Value: answer}, nil
+	return &ui.Answer{Value: answer}, nil
 }
 
 func (s *session) observe(e core.Event) {

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"glrs/extapi"
+	"glrs/extapi/discover"
 )
 
 // receiptFile, in an installed extension's folder, holds its [Receipt].
@@ -104,7 +104,7 @@ func Update(ctx context.Context, dir string, was Receipt, ref string, force bool
 // dir has none of that name. Only with force does it delete the user's own work.
 func Remove(dir, name string, force bool) (removed []string, err error) {
 	paths := pathsOf(dir, name)
-	if !slices.ContainsFunc(paths, func(path string) bool { _, _, ok := extapi.EntryOf(path); return ok }) {
+	if !slices.ContainsFunc(paths, func(path string) bool { _, _, ok := discover.EntryOf(path); return ok }) {
 		return nil, nil
 	}
 	receipts := Installed(dir)
@@ -155,13 +155,13 @@ func (r *Receipt) fetch(ctx context.Context, aside string) (folder string, err e
 
 // provideEntry gives an index file to a source that has one extension under another name.
 func provideEntry(folder, source string) error {
-	if _, _, ok := extapi.EntryOf(folder); ok {
+	if _, _, ok := discover.EntryOf(folder); ok {
 		return nil
 	}
 	var entries []string
 	listed, _ := os.ReadDir(folder)
 	for _, item := range listed {
-		if _, entry, ok := extapi.EntryOf(filepath.Join(folder, item.Name())); ok {
+		if _, entry, ok := discover.EntryOf(filepath.Join(folder, item.Name())); ok {
 			entries = append(entries, "."+filepath.ToSlash(strings.TrimPrefix(entry, folder)))
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"glrs/core/files"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/discover"
 )
 
 //go:generate ./pack-zod
@@ -46,7 +47,7 @@ func pathsOf(dir, name string) (paths []string) {
 	listed, _ := os.ReadDir(dir)
 	for _, item := range listed {
 		path := filepath.Join(dir, item.Name())
-		held, _, _ := extapi.EntryOf(path)
+		held, _, _ := discover.EntryOf(path)
 		if lower := strings.ToLower(item.Name()); held == name || lower == name || lower == name+".test.ts" || lower == name+".test.js" {
 			paths = append(paths, path)
 		}

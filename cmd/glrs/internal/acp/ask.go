@@ -12,12 +12,12 @@ import (
 	"glrs/core"
 	"glrs/core/model"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // Ask puts a question as a request for permission or, if it is none and the
 // editor can draw one, as a form. The protocol has no safe way to ask for a secret.
-func (c *conversation) Ask(ctx context.Context, q extapi.Question) (*extapi.Answer, error) {
+func (c *conversation) Ask(ctx context.Context, q ui.Question) (*ui.Answer, error) {
 	if !c.known.Load() {
 		return nil, served.ErrLater
 	}
@@ -30,8 +30,8 @@ func (c *conversation) Ask(ctx context.Context, q extapi.Question) (*extapi.Answ
 	forms := c.agent.forms
 	c.agent.mu.Unlock()
 
-	var answer *extapi.Answer
-	permission := slices.ContainsFunc(q.Choices, func(choice extapi.Choice) bool { return choice.Effect != "" })
+	var answer *ui.Answer
+	permission := slices.ContainsFunc(q.Choices, func(choice ui.Choice) bool { return choice.Effect != "" })
 	switch {
 	case forms && !permission && !q.Secret:
 		answer = c.askInForm(ctx, q)
@@ -45,7 +45,7 @@ func (c *conversation) Ask(ctx context.Context, q extapi.Question) (*extapi.Answ
 }
 
 // askPermission asks beside the call that waits. Any other question is shown as a call of its own.
-func (c *conversation) askPermission(ctx context.Context, q extapi.Question, call *running) *extapi.Answer {
+func (c *conversation) askPermission(ctx context.Context, q ui.Question, call *running) *ui.Answer {
 	id, title, after := sdk.ToolCallId(q.CallID), q.Title, sdk.ToolCallStatusInProgress
 	if call != nil {
 		title = call.title
@@ -68,30 +68,30 @@ func (c *conversation) askPermission(ctx context.Context, q extapi.Question, cal
 	if err != nil || answered.Outcome.Selected == nil {
 		return nil
 	}
-	return &extapi.Answer{Value: string(answered.Outcome.Selected.OptionId)}
+	return &ui.Answer{Value: string(answered.Outcome.Selected.OptionId)}
 }
 
-func nameOf(choice extapi.Choice) string {
+func nameOf(choice ui.Choice) string {
 	if choice.Description == "" {
 		return choice.Label
 	}
 	return choice.Label + ": " + choice.Description
 }
 
-func optionKind(effect extapi.Effect) sdk.PermissionOptionKind {
+func optionKind(effect ui.Effect) sdk.PermissionOptionKind {
 	switch effect {
-	case extapi.AllowsAlways:
+	case ui.AllowsAlways:
 		return sdk.PermissionOptionKindAllowAlways
-	case extapi.Denies:
+	case ui.Denies:
 		return sdk.PermissionOptionKindRejectOnce
-	case extapi.DeniesAlways:
+	case ui.DeniesAlways:
 		return sdk.PermissionOptionKindRejectAlways
 	default:
 		return sdk.PermissionOptionKindAllowOnce
 	}
 }
 
-func (c *conversation) askInForm(ctx context.Context, q extapi.Question) *extapi.Answer {
+func (c *conversation) askInForm(ctx context.Context, q ui.Question) *ui.Answer {
 	const name = "answer"
 	field := &sdk.ElicitationPropertySchemaString{Type: "string"}
 	if q.Initial != "" {
@@ -110,5 +110,5 @@ func (c *conversation) askInForm(ctx context.Context, q extapi.Question) *extapi
 	if err != nil || answered.Accept == nil || answered.Accept.Content[name].String == nil {
 		return nil
 	}
-	return &extapi.Answer{Value: string(*answered.Accept.Content[name].String)}
+	return &ui.Answer{Value: string(*answered.Accept.Content[name].String)}
 }

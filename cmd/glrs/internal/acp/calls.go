@@ -12,7 +12,7 @@ import (
 	"glrs/core/files"
 	"glrs/core/session"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // maxOutput is how many bytes of a running tool's output the editor is shown.
@@ -43,7 +43,7 @@ func kindOf(tool string) sdk.ToolKind {
 }
 
 func (c *conversation) startCall(e core.ToolStarted) {
-	title := text.Clip(strings.Join(strings.Fields(e.Tool+" "+text.Reveal(extapi.Detail(e.Input))), " "), 200)
+	title := text.Clip(strings.Join(strings.Fields(e.Tool+" "+text.Reveal(ui.Detail(e.Input))), " "), 200)
 	c.shown.running[e.CallID], c.shown.midText = &running{title: title}, false
 	c.send(sdk.StartToolCall(sdk.ToolCallId(e.CallID), title,
 		sdk.WithStartName(e.Tool), sdk.WithStartKind(kindOf(e.Tool)), sdk.WithStartStatus(sdk.ToolCallStatusInProgress),

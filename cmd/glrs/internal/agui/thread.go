@@ -12,6 +12,7 @@ import (
 	"glrs/core"
 	"glrs/core/model"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // A thread is one conversation. Apart from attended, it belongs to whoever holds its slot.
@@ -157,9 +158,9 @@ type (
 	}
 	// question waits for an answer until withdrawn is closed.
 	question struct {
-		extapi.Question
+		ui.Question
 		id        string
-		answer    chan *extapi.Answer
+		answer    chan *ui.Answer
 		withdrawn <-chan struct{}
 	}
 )
@@ -170,11 +171,11 @@ func (*question) Kind() string { return "question" }
 
 // Ask ends the run with an interrupt, and waits for the run that resumes it.
 // Between turns, as when a project asks for trust, nobody is there.
-func (t *thread) Ask(ctx context.Context, q extapi.Question) (*extapi.Answer, error) {
+func (t *thread) Ask(ctx context.Context, q ui.Question) (*ui.Answer, error) {
 	if q.Secret {
 		return nil, nil
 	}
-	asked := &question{q, newID(), make(chan *extapi.Answer, 1), ctx.Done()}
+	asked := &question{q, newID(), make(chan *ui.Answer, 1), ctx.Done()}
 	answer, _ := await(ctx, t, asked, asked.answer)
 	return answer, ctx.Err()
 }

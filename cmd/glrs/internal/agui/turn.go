@@ -15,6 +15,7 @@ import (
 	"glrs/core/model"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // heartbeat keeps a quiet stream open through proxies.
@@ -168,7 +169,7 @@ func (t *turn) resume(in *input, last exchange) error {
 	if t.question != nil && len(answers) == 0 && forwarded != nil {
 		answers, forwarded = []resumption{{t.question.id, "resolved", forwarded}}, nil
 	}
-	var answer *extapi.Answer
+	var answer *ui.Answer
 	answered := false
 	for _, given := range answers {
 		var err error
@@ -229,7 +230,7 @@ func (t *turn) resultsIn(last exchange, forwarded json.RawMessage) (map[string]e
 }
 
 // answerTo reads {"value": ...}, the value alone, or for a request for permission {"approved": ...}.
-func answerTo(q extapi.Question, given resumption) (*extapi.Answer, error) {
+func answerTo(q ui.Question, given resumption) (*ui.Answer, error) {
 	var payload struct {
 		Value    *string
 		Approved *bool
@@ -242,7 +243,7 @@ func answerTo(q extapi.Question, given resumption) (*extapi.Answer, error) {
 	}
 	var values []string
 	for _, choice := range q.Choices {
-		if values = append(values, choice.Value); payload.Approved != nil && choice.Effect == extapi.Allows {
+		if values = append(values, choice.Value); payload.Approved != nil && choice.Effect == ui.Allows {
 			payload.Value = cmp.Or(payload.Value, &choice.Value)
 		}
 	}
@@ -250,5 +251,5 @@ func answerTo(q extapi.Question, given resumption) (*extapi.Answer, error) {
 		return nil, fmt.Errorf(`cancel the interrupt, or resolve it with the payload {"value": %s}`,
 			cmp.Or(strings.Join(values, " | "), "a string"))
 	}
-	return &extapi.Answer{Value: *payload.Value}, nil
+	return &ui.Answer{Value: *payload.Value}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // maxChoices is how many choices are listed. The others can be searched for.
@@ -17,18 +17,18 @@ const maxChoices = 20
 
 // A question is one that the user has in front of them.
 type question struct {
-	extapi.Question
+	ui.Question
 	// all are the choices that were given. Choices are those that a search has left.
-	all       []extapi.Choice
+	all       []ui.Choice
 	editor    *editor
 	withdrawn <-chan struct{}
 	// alone fires when a hot key has had no key after it.
 	alone <-chan time.Time
-	reply chan *extapi.Answer
+	reply chan *ui.Answer
 }
 
-func newQuestion(ctx context.Context, asked extapi.Question) *question {
-	q := &question{Question: asked, all: asked.Choices, editor: newEditor("? ", nil), withdrawn: ctx.Done(), reply: make(chan *extapi.Answer, 1)}
+func newQuestion(ctx context.Context, asked ui.Question) *question {
+	q := &question{Question: asked, all: asked.Choices, editor: newEditor("? ", nil), withdrawn: ctx.Done(), reply: make(chan *ui.Answer, 1)}
 	q.editor.secret = asked.Secret
 	if len(asked.Choices) == 0 {
 		q.editor.insert(asked.Initial)
@@ -37,7 +37,7 @@ func newQuestion(ctx context.Context, asked extapi.Question) *question {
 }
 
 // Ask draws a question, and waits until it is answered or ctx ends.
-func (p *prompt) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, error) {
+func (p *prompt) Ask(ctx context.Context, asked ui.Question) (*ui.Answer, error) {
 	q := newQuestion(ctx, asked)
 	// Once the question is handed over, asks is nil and only the answer is awaited.
 	for asks := p.asks; ; asks = nil {
@@ -83,25 +83,25 @@ func (q *question) keyOf(choice int) string {
 }
 
 // hot returns the choice that a key picks without Enter, or nil.
-func (q *question) hot(typed string) *extapi.Choice {
+func (q *question) hot(typed string) *ui.Choice {
 	if typed == "" || q.editor.line != "" {
 		return nil
 	}
-	return q.first(func(c extapi.Choice) bool { return c.Key == typed })
+	return q.first(func(c ui.Choice) bool { return c.Key == typed })
 }
 
 // named returns the choice that the line gives by number, value or label, or nil.
-func (q *question) named() *extapi.Choice {
+func (q *question) named() *ui.Choice {
 	line := strings.TrimSpace(q.editor.line)
 	if line == "" {
-		return q.first(func(c extapi.Choice) bool { return q.Initial != "" && c.Value == q.Initial })
+		return q.first(func(c ui.Choice) bool { return q.Initial != "" && c.Value == q.Initial })
 	}
 	for i := range q.Choices {
 		if q.keyOf(i) == line {
 			return &q.Choices[i]
 		}
 	}
-	return q.first(func(c extapi.Choice) bool {
+	return q.first(func(c ui.Choice) bool {
 		return strings.EqualFold(c.Value, line) || strings.EqualFold(c.Label, line)
 	})
 }
@@ -110,7 +110,7 @@ func (q *question) named() *extapi.Choice {
 // Choices with keys of their own are too few to need it.
 func (q *question) search() bool {
 	words := strings.Fields(strings.ToLower(q.editor.line))
-	found := slices.DeleteFunc(slices.Clone(q.all), func(c extapi.Choice) bool {
+	found := slices.DeleteFunc(slices.Clone(q.all), func(c ui.Choice) bool {
 		label := strings.ToLower(c.Label)
 		return c.Key != "" || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(label, word) })
 	})
@@ -120,7 +120,7 @@ func (q *question) search() bool {
 	return len(found) > 0
 }
 
-func (q *question) first(fits func(extapi.Choice) bool) *extapi.Choice {
+func (q *question) first(fits func(ui.Choice) bool) *ui.Choice {
 	if i := slices.IndexFunc(q.all, fits); i >= 0 {
 		return &q.all[i]
 	}

@@ -8,7 +8,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // Asker is the surface of a subcommand. It holds the terminal only while a question is open.
@@ -21,7 +21,7 @@ func (a *Asker) Wait() {
 }
 
 // Ask draws a question, and waits until it is answered or ctx ends.
-func (a *Asker) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, error) {
+func (a *Asker) Ask(ctx context.Context, asked ui.Question) (*ui.Answer, error) {
 	a.terminal.Lock()
 	defer a.terminal.Unlock()
 	q := newQuestion(ctx, asked)

@@ -9,7 +9,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"glrs/cmd/glrs/internal/terminal"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // pause is the silence that ends a run of typing.
@@ -139,7 +139,7 @@ func (p *prompt) reply(key uv.Event) {
 	case name != "enter":
 		q.editor.apply(key)
 	case len(q.Choices) == 0:
-		p.answer(&extapi.Answer{Value: q.editor.line}, shown.before+shown.after)
+		p.answer(&ui.Answer{Value: q.editor.line}, shown.before+shown.after)
 	case q.named() != nil:
 		p.choose(q.named())
 	case len(q.all) > maxChoices && q.search():
@@ -151,12 +151,12 @@ func (p *prompt) reply(key uv.Event) {
 	}
 }
 
-func (p *prompt) choose(choice *extapi.Choice) {
-	p.answer(&extapi.Answer{Value: choice.Value}, choice.Label)
+func (p *prompt) choose(choice *ui.Choice) {
+	p.answer(&ui.Answer{Value: choice.Value}, choice.Label)
 }
 
 // answer closes the question, and leaves a line that says how.
-func (p *prompt) answer(answer *extapi.Answer, how string) {
+func (p *prompt) answer(answer *ui.Answer, how string) {
 	p.console.show(row{})
 	p.console.print(p.question.editor.sign + how + "\n")
 	p.question.reply <- answer

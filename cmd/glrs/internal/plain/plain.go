@@ -9,8 +9,8 @@ package plain
 import (
 	"context"
 
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // Begin loads and starts the host, and returns the session's first message, if it has one.
-type Begin func(context.Context, extapi.Surface) (message string, err error)
+type Begin func(context.Context, ui.Asker) (message string, err error)

@@ -18,6 +18,7 @@ import (
 	"glrs/core/session"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // A Run shows one headless run.
@@ -105,7 +106,7 @@ func (r *Run) show(e core.Event) {
 	case core.Retrying:
 		r.note(fmt.Sprintf("[retry %d] %s; trying again in %s", e.Attempt, e.Reason, time.Duration(e.WaitMs)*time.Millisecond))
 	case core.ToolStarted:
-		detail := text.Flat(extapi.Detail(e.Input))
+		detail := text.Flat(ui.Detail(e.Input))
 		r.note(strings.TrimSpace("• " + e.Tool + " " + text.Clip(detail, 200)))
 	case core.Printed:
 		if r.conversing && !e.Problem {

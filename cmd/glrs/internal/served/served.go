@@ -15,6 +15,7 @@ import (
 	"glrs/core/files"
 	"glrs/core/model"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // A Setup is what the command line says of every conversation.
@@ -49,7 +50,7 @@ var ErrLater = errors.New("the user cannot be asked yet")
 
 // Begin loads the extensions and starts the session. It reports whether the
 // surface put off the question of trust, which a reload asks again.
-func (c *Conversation) Begin(ctx context.Context, surface extapi.Surface) (putOff bool, err error) {
+func (c *Conversation) Begin(ctx context.Context, surface ui.Asker) (putOff bool, err error) {
 	err = c.Load(ctx, surface)
 	if putOff = errors.Is(err, ErrLater); err != nil && !putOff {
 		return false, err

@@ -10,7 +10,7 @@ import (
 	"glrs/cmd/glrs/internal/tui/menu"
 	"glrs/cmd/glrs/internal/tui/theme"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // A question waits for the user. Its reply is nil if they dismiss it.
 type question struct {
 	picker *menu.Picker
-	reply  chan *extapi.Answer
+	reply  chan *ui.Answer
 	// held is a hot key that answers unless another letter follows it.
 	held *tea.KeyPressMsg
 }
@@ -107,7 +107,7 @@ func (m *model) answer(q *question, key tea.KeyPressMsg) {
 	}
 	answer, answered := q.picker.Press(key)
 	if answered {
-		q.reply <- &extapi.Answer{Value: answer}
+		q.reply <- &ui.Answer{Value: answer}
 	} else if name != "esc" && name != "ctrl+c" {
 		return
 	}

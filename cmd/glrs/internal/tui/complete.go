@@ -114,7 +114,7 @@ func (m *model) complete() tea.Cmd {
 		c.stale = true
 		return func() tea.Msg {
 			var items []menu.Item
-			for _, f := range m.host.Complete(m.ctx, sigil, query) {
+			for _, f := range m.host.Display.Complete(m.ctx, sigil, query) {
 				items = append(items, menu.Item{Name: f.Name, Description: f.Description, Value: sigil + f.Name})
 			}
 			return answer(items)

@@ -8,13 +8,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // Bindings lists the screen's own keys, by where they work.
-func (*Screen) Bindings() (bindings []extapi.Binding) {
+func (*Screen) Bindings() (bindings []ui.Binding) {
 	group := func(where string, pairs ...string) {
 		for pair := range slices.Chunk(pairs, 2) {
-			bindings = append(bindings, extapi.Binding{Where: where, Keys: pair[0], Description: pair[1]})
+			bindings = append(bindings, ui.Binding{Where: where, Keys: pair[0], Description: pair[1]})
 		}
 	}
 	group("Writing",
@@ -66,7 +67,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	}
 	m.questions.typed()
 	if mount := m.focused(); mount != nil {
-		m.host.MountKey(mount.ID, scriptKey(key))
+		m.host.Display.MountKey(mount.ID, scriptKey(key))
 		return nil
 	}
 	if m.finder != nil {
@@ -76,7 +77,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	if m.completion.prompt == nil && !key.Mod.Contains(tea.ModAlt) {
 		pressed := scriptKey(key)
 		if pressed.Text = ""; slices.Contains(m.widgets.Keys, pressed) {
-			m.host.PressKey(pressed)
+			m.host.Display.PressKey(pressed)
 			return nil
 		}
 	}
@@ -224,7 +225,7 @@ func (m *model) paste(s string) {
 	m.questions.typed()
 	switch mount := m.focused(); {
 	case mount != nil:
-		m.host.MountKey(mount.ID, extapi.Key{Key: "paste", Text: s})
+		m.host.Display.MountKey(mount.ID, ui.Key{Key: "paste", Text: s})
 	case m.finder != nil:
 		m.finder.query.Insert(s)
 		m.finder.search(m)

@@ -16,6 +16,7 @@ import (
 	"glrs/core"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // renderPatience is how long the transcript stays as it was while extensions
@@ -42,7 +43,7 @@ type model struct {
 	finder     *finder
 	questions  questions
 	status     status
-	widgets    extapi.Widgets
+	widgets    ui.Widgets
 
 	interrupts    []time.Time // of the latest Ctrl+C presses in a row
 	watched, away bool        // the terminal has said that it has, or has lost, the focus
@@ -86,7 +87,7 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		return msg(m)
 	case beat:
 		m.status.ticking = false
-		m.host.Repaint()
+		m.host.Display.Repaint()
 	case core.Event:
 		return m.fold(msg)
 	case tea.KeyPressMsg:
@@ -124,7 +125,7 @@ func (m *model) fold(event core.Event) tea.Cmd {
 	before, began := m.status.Activity, m.status.began
 	m.status.apply(event)
 	if m.status.Activity != before {
-		m.host.SetActivity(m.status.Activity)
+		m.host.Display.SetActivity(m.status.Activity)
 	}
 	switch event.(type) {
 	case core.Switched:
@@ -152,7 +153,7 @@ func (m *model) resize(width, height int) {
 	m.width, m.height, m.rows = width, height, nil
 	m.columns.Store(int64(width))
 	m.lines.Store(int64(height))
-	m.host.Repaint()
+	m.host.Display.Repaint()
 }
 
 func (m *model) retheme() {
@@ -167,7 +168,7 @@ func (m *model) look() transcript.Look {
 	return transcript.Look{Theme: m.theme, Width: m.width, Verbose: m.verbose.Load()}
 }
 
-func (m *model) show(widgets extapi.Widgets) {
+func (m *model) show(widgets ui.Widgets) {
 	recoloured := !maps.Equal(widgets.Theme, m.widgets.Theme)
 	m.widgets, m.widgets.Mounts = widgets, maps.Clone(widgets.Mounts)
 	m.transcript.SetRenderers(widgets.Renderers)
@@ -189,7 +190,7 @@ func (m *model) conversation(height int) ([]string, tea.Cmd) {
 			m.asked, cmd = time.Now(), after(renderPatience, redraw)
 		}
 		cmd = tea.Batch(cmd, func() tea.Msg {
-			drawings := m.host.Render(m.ctx, items)
+			drawings := m.host.Display.Render(m.ctx, items)
 			return change(func(m *model) tea.Cmd {
 				m.rendering--
 				apply(drawings)

@@ -7,17 +7,17 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 const wheelRows = 3
 
-var focusOrder = [...]extapi.Placement{
-	extapi.Overlay, extapi.Editor, extapi.AboveEditor, extapi.BelowEditor, extapi.Footer, extapi.Header,
+var focusOrder = [...]ui.Placement{
+	ui.Overlay, ui.Editor, ui.AboveEditor, ui.BelowEditor, ui.Footer, ui.Header,
 }
 
 // focused returns the mount that has the keys, if one does.
-func (m *model) focused() *extapi.Mount {
+func (m *model) focused() *ui.Mount {
 	for _, at := range focusOrder {
 		if mount := m.widgets.Mounts[at]; mount.Focused {
 			return &mount
@@ -27,16 +27,16 @@ func (m *model) focused() *extapi.Mount {
 }
 
 // focus gives a mount the keys at once, without waiting for its extension to hear of it.
-func (m *model) focus(at extapi.Placement) {
+func (m *model) focus(at ui.Placement) {
 	mount := m.widgets.Mounts[at]
 	mount.Focused = true
 	m.widgets.Mounts[at] = mount
-	m.host.FocusMount(mount.ID)
+	m.host.Display.FocusMount(mount.ID)
 }
 
 // scriptKey names a key as extensions know it.
-func scriptKey(key tea.KeyPressMsg) extapi.Key {
-	k := extapi.Key{Key: tea.Key{Code: key.Code}.Keystroke(), Text: key.Text}
+func scriptKey(key tea.KeyPressMsg) ui.Key {
+	k := ui.Key{Key: tea.Key{Code: key.Code}.Keystroke(), Text: key.Text}
 	k.Ctrl = key.Mod.Contains(tea.ModCtrl)
 	k.Shift = key.Mod.Contains(tea.ModShift) || unicode.IsUpper(key.Code)
 	renamed := map[string]string{"enter": "return", "esc": "escape", "pgup": "pageup", "pgdown": "pagedown"}
@@ -62,7 +62,7 @@ func (m *model) click(mouse tea.Mouse) {
 	case a.mount == nil:
 		m.transcript.Click(mouse.Y - a.Min.Y)
 	default:
-		m.host.MountClick(a.mount.ID, mouse.Y-a.Min.Y, mouse.X-a.Min.X)
+		m.host.Display.MountClick(a.mount.ID, mouse.Y-a.Min.Y, mouse.X-a.Min.X)
 	}
 }
 
@@ -74,7 +74,7 @@ func (m *model) wheel(mouse tea.Mouse) {
 	case q != nil && !inside && q.picker.Scrolls():
 		q.picker.Scroll(by * wheelRows)
 	case a.mount != nil && a.mount.Scrolls:
-		m.host.MountWheel(a.mount.ID, by*wheelRows)
+		m.host.Display.MountWheel(a.mount.ID, by*wheelRows)
 	case mouse.Mod.Contains(tea.ModShift):
 		m.transcript.Page(by)
 	default:

@@ -11,7 +11,7 @@ import (
 	"glrs/core"
 	"glrs/core/session"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 
 // status is what the conversation is doing, and what it has spent.
 type status struct {
-	extapi.Activity
+	ui.Activity
 	began   time.Time
 	retry   string
 	queue   core.QueueChanged

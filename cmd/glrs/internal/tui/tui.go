@@ -32,6 +32,7 @@ import (
 	"glrs/core/config"
 	"glrs/core/text"
 	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // framesPerSecond bounds the wait between a key and its echo. Each tick costs CPU while anything moves.
@@ -41,7 +42,7 @@ const framesPerSecond = 80
 const settling = 2 * time.Second
 
 // Begin loads and starts the host, and returns the session's first message, if it has one.
-type Begin func(context.Context, extapi.Surface) (message string, err error)
+type Begin func(context.Context, ui.Asker) (message string, err error)
 
 // Run shows the screen, which takes typing while begin works, and returns when
 // the user leaves or ctx ends. The caller closes the host.
@@ -71,7 +72,7 @@ func Run(ctx context.Context, host *extapi.Host, begin Begin) error {
 			cancel()
 			return
 		}
-		host.Paint(ctx) // so that keys and renderers are in place before anything happens
+		host.Display.Paint(ctx) // so that keys and renderers are in place before anything happens
 		m.change((*model).recomplete)
 		time.AfterFunc(settling, debug.FreeOSMemory)
 		if message != "" {
@@ -152,12 +153,12 @@ type Screen struct {
 func (s *Screen) change(fn change) { s.mailbox.post(fn) }
 
 // Ask shows a question until it is answered or ctx ends.
-func (s *Screen) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer, error) {
+func (s *Screen) Ask(ctx context.Context, asked ui.Question) (*ui.Answer, error) {
 	choices := make([]menu.Item, len(asked.Choices))
 	for i, c := range asked.Choices {
 		choices[i] = menu.Item{Name: c.Label, Description: c.Description, Key: c.Key, Value: c.Value}
 	}
-	q := &question{picker: menu.NewPicker(asked.Title, asked.Body, choices, asked.Initial, asked.Secret), reply: make(chan *extapi.Answer, 1)}
+	q := &question{picker: menu.NewPicker(asked.Title, asked.Body, choices, asked.Initial, asked.Secret), reply: make(chan *ui.Answer, 1)}
 	s.change(func(m *model) tea.Cmd { return m.ask(q) })
 	select {
 	case answer := <-q.reply:
@@ -171,7 +172,7 @@ func (s *Screen) Ask(ctx context.Context, asked extapi.Question) (*extapi.Answer
 }
 
 // Show replaces what extensions have on the screen.
-func (s *Screen) Show(widgets extapi.Widgets) {
+func (s *Screen) Show(widgets ui.Widgets) {
 	s.change(func(m *model) tea.Cmd { m.show(widgets); return nil })
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"glrs/cmd/glrs/internal/tui/theme"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 const (
@@ -24,18 +24,18 @@ const (
 type section struct {
 	rows  []string
 	caret *tea.Cursor // counted from the section's first row
-	mount *extapi.Mount
+	mount *ui.Mount
 }
 
 // An area is where a mount, or with no mount the transcript, was last drawn.
 type area struct {
 	image.Rectangle
-	mount *extapi.Mount
+	mount *ui.Mount
 }
 
 // draw lays out the next frame. The transcript gets the rows that the rest leaves.
 func (m *model) draw() tea.Cmd {
-	header, dock := m.mounted(extapi.Header), m.dock()
+	header, dock := m.mounted(ui.Header), m.dock()
 	room := m.height - height(dock...)
 	if len(header.rows) >= room-1 {
 		header = section{} // it gives way whole
@@ -112,8 +112,8 @@ func (m *model) dock() []section {
 	}
 	activity = append(activity, m.status.waiting(th, m.width)...)
 	return slices.Concat(
-		[]section{{rows: activity}, m.mounted(extapi.AboveEditor)}, m.editor(),
-		[]section{m.mounted(extapi.BelowEditor), {rows: m.clipped(m.widgets.Footer, m.width)}, m.mounted(extapi.Footer), line},
+		[]section{{rows: activity}, m.mounted(ui.AboveEditor)}, m.editor(),
+		[]section{m.mounted(ui.BelowEditor), {rows: m.clipped(m.widgets.Footer, m.width)}, m.mounted(ui.Footer), line},
 	)
 }
 
@@ -129,7 +129,7 @@ func (m *model) editor() []section {
 	}
 	top := section{rows: []string{m.theme.Rule(tone, label, m.width)}}
 	bottom := section{rows: []string{m.theme.Rule(tone, "", m.width)}}
-	if capture := m.mounted(extapi.Editor); capture.mount != nil {
+	if capture := m.mounted(ui.Editor); capture.mount != nil {
 		return []section{top, capture, bottom}
 	}
 	if m.finder != nil {
@@ -187,7 +187,7 @@ func (m *model) clipped(lines []text.Line, width int) (rows []string) {
 	return rows
 }
 
-func (m *model) mounted(at extapi.Placement) section {
+func (m *model) mounted(at ui.Placement) section {
 	mount, ok := m.widgets.Mounts[at]
 	if !ok {
 		return section{}
@@ -198,7 +198,7 @@ func (m *model) mounted(at extapi.Placement) section {
 
 // overlay draws the overlay mount over the rows of the screen.
 func (m *model) overlay(rows []string) {
-	mount, ok := m.widgets.Mounts[extapi.Overlay]
+	mount, ok := m.widgets.Mounts[ui.Overlay]
 	box := mount.Box.Intersect(image.Rect(0, 0, m.width, len(rows)))
 	if !ok || box.Empty() {
 		return

@@ -8,7 +8,7 @@ import (
 	"glrs/cmd/glrs/internal/tui/markdown"
 	"glrs/cmd/glrs/internal/tui/theme"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // The most that one part holds.
@@ -33,7 +33,7 @@ const (
 
 // A block is one thing in the transcript.
 type block struct {
-	extapi.Drawable
+	ui.Drawable
 	kind   kind
 	text   string
 	tone   text.Tone
@@ -42,7 +42,7 @@ type block struct {
 	joined bool // no blank row goes before it
 	stream *stream
 
-	drawing extapi.Drawing
+	drawing ui.Drawing
 	asked   int // the generation of renderers that was asked for it
 
 	parts []part // nil until needed

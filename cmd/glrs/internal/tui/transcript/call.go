@@ -10,7 +10,7 @@ import (
 
 	"glrs/cmd/glrs/internal/tui/theme"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // How many lines of a folded call's body show.
@@ -21,7 +21,7 @@ const (
 
 // call draws a tool call: a summary row, and under it a few lines of its output or all of it.
 func (t *Transcript) call(b *block) []part {
-	summary := text.Line{{Text: strings.Join(strings.Fields(text.Reveal(extapi.Detail(b.Input))), " ")}}
+	summary := text.Line{{Text: strings.Join(strings.Fields(text.Reveal(ui.Detail(b.Input))), " ")}}
 	output := strings.Trim(text.Overwrite(b.text), "\n")
 	style := text.Span{Tone: text.Muted}
 	if b.Entry != nil && b.Entry.Failed {

@@ -19,7 +19,7 @@ import (
 	"glrs/core"
 	"glrs/core/session"
 	"glrs/core/text"
-	"glrs/extapi"
+	"glrs/extapi/ui"
 )
 
 // maxLiveOutput is how much of a running tool's newest output is kept.
@@ -98,7 +98,7 @@ func (t *Transcript) Apply(event core.Event) {
 		t.void()
 	case core.ToolStarted:
 		t.inputs[e.CallID] = e.Input
-		t.running[e.CallID] = t.add(&block{kind: call, Drawable: extapi.Drawable{Tool: e.Tool, Input: e.Input}})
+		t.running[e.CallID] = t.add(&block{kind: call, Drawable: ui.Drawable{Tool: e.Tool, Input: e.Input}})
 	case core.ToolOutput:
 		if b := t.running[e.CallID]; b != nil {
 			b.text += e.Text
@@ -168,7 +168,7 @@ func (t *Transcript) hides(variant string) bool {
 }
 
 func (t *Transcript) log(e *session.Entry) {
-	b := block{Drawable: extapi.Drawable{Entry: e}, kind: remark, text: e.Shown(), tone: text.Muted}
+	b := block{Drawable: ui.Drawable{Entry: e}, kind: remark, text: e.Shown(), tone: text.Muted}
 	switch e.Type {
 	case session.User:
 		if e.Label == "" {
@@ -197,12 +197,12 @@ func (t *Transcript) log(e *session.Entry) {
 func (t *Transcript) logAnswer(e *session.Entry) {
 	if strings.TrimSpace(e.Reasoning) != "" && !t.hides(e.Variant) {
 		t.settle(t.thought, block{
-			Drawable: extapi.Drawable{Entry: e, Reasoning: true},
+			Drawable: ui.Drawable{Entry: e, Reasoning: true},
 			kind:     thought, text: e.Reasoning, took: max(milliseconds(e.ThoughtMs), 1),
 		})
 	}
 	if e.Text != "" {
-		t.settle(t.reply, block{Drawable: extapi.Drawable{Entry: e}, kind: answer, text: e.Text})
+		t.settle(t.reply, block{Drawable: ui.Drawable{Entry: e}, kind: answer, text: e.Text})
 	}
 	t.stopThinking()
 	t.thought, t.reply = nil, nil
@@ -216,13 +216,13 @@ func (t *Transcript) SetRenderers(generation int) { t.renderers = generation }
 
 // Wanted returns what has come into view and extensions have yet to be asked
 // about, with a function to call with their drawings, in the same order.
-func (t *Transcript) Wanted() ([]extapi.Drawable, func([]extapi.Drawing)) {
-	blocks, items := t.wanted, make([]extapi.Drawable, len(t.wanted))
+func (t *Transcript) Wanted() ([]ui.Drawable, func([]ui.Drawing)) {
+	blocks, items := t.wanted, make([]ui.Drawable, len(t.wanted))
 	t.wanted = nil
 	for i, b := range blocks {
 		items[i] = b.Drawable
 	}
-	return items, func(drawings []extapi.Drawing) {
+	return items, func(drawings []ui.Drawing) {
 		for i, drawing := range drawings {
 			if b := blocks[i]; b.Entry == items[i].Entry {
 				b.drawing, b.parts = drawing, nil

@@ -1,0 +1,81 @@
+package extapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"glrs/core"
+	"glrs/core/text"
+	"glrs/extapi/ui"
+)
+
+// userMembers speak to the user, on whatever surface there is.
+func userMembers() group {
+	return group{
+		"print": method(func(c call) any {
+			tone := c.arg(1, "tone").ToneOr(text.Muted)
+			c.host.Agent.Publish(core.Printed{Lines: c.arg(0, "content").Content(tone)})
+			return nil
+		}),
+		"warn": method(func(c call) any {
+			c.host.warn(errors.New(c.arg(0, "text").Str()))
+			return nil
+		}),
+		"ask":    method(askUser),
+		"canAsk": property(func(e *extension) any { return e.host.surface != nil }),
+		"reveal": method(func(c call) any { return text.Reveal(c.arg(0, "text").Str()) }),
+	}
+}
+
+func askUser(c call) any {
+	given := c.arg(0, "question").Object()
+	q := ui.Question{
+		Title:   strings.ReplaceAll(text.Reveal(given.Field("title").Str()), "\n", " "),
+		Initial: given.Field("initial").StrOr(""), CallID: given.Field("callId").StrOr(""),
+	}
+	given.Field("secret").DecodeIfGiven(&q.Secret)
+	if body := given.Field("body"); !body.Missing() {
+		q.Body = body.Revealed()
+	}
+	for _, item := range given.Field("choices").Items() {
+		var choice ui.Choice
+		if item.IsString() {
+			choice.Value = item.Str()
+		} else {
+			// There may be thousands, and the way through JSON is slow.
+			field := func(name string) string { return item.Object().Field(name).StrOr("") }
+			choice = ui.Choice{
+				Value: field("value"), Label: field("label"), Description: field("description"),
+				Key: field("key"), Effect: ui.Effect(field("effect")),
+			}
+		}
+		choice.Label, choice.Description = text.OneLine(cmp.Or(choice.Label, choice.Value)), text.OneLine(choice.Description)
+		q.Choices = append(q.Choices, choice)
+	}
+	ctx, cancel := c.rt.ContextOf(given.Field("signal").Value)
+	return c.rt.Async(func(context.Context) (any, error) {
+		defer cancel()
+		if answer, _ := c.host.ask(ctx, q); answer != nil {
+			return answer.Value, nil
+		}
+		return null, nil
+	})
+}
+
+// ask puts a question to the user once no other is open. The answer is nil if
+// they dismiss it, or if there is nobody to ask.
+func (h *Host) ask(ctx context.Context, q ui.Question) (*ui.Answer, error) {
+	if h.surface == nil {
+		return nil, nil
+	}
+	defer h.unasked.Pause()()
+	select {
+	case h.asking <- struct{}{}:
+		defer func() { <-h.asking }()
+		return h.surface.Ask(ctx, q)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
