@@ -289,6 +289,8 @@ export type Places = {
   cache: string;
   /** The system's folder for temporary files. */
   temp: string;
+  /** The file of glrs itself. */
+  program: string;
 };
 
 // Text

@@ -1,6 +1,7 @@
 // What a command may reach when no person has looked at it. docs/confinement.md describes it.
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Confine, Finding, Glrs } from "glrs";
+import { cacheFolder, cacheVariables } from "./caches";
 import { inside, type Site } from "./paths";
 import { repository } from "./repository";
 import type { Subject } from "./subject";
@@ -17,28 +18,22 @@ const PERSONAL = (
 const MAC = ["Cookies", "Safari", "Application Support/Google", "Application Support/Firefox"];
 const SYSTEM = ["/run/secrets", "/run/credentials", "/etc/ssl/private"];
 
-/**
- * The variables that move a toolchain's cache. What is in a cache gets run or linked later, so
- * confined commands never write the user's own. Each project has a set for them alone.
- */
-const CACHES = (
-  "GOCACHE GOLANGCI_LINT_CACHE STATICCHECK_CACHE npm_config_cache PIP_CACHE_DIR UV_CACHE_DIR " +
-  "CCACHE_DIR ZIG_GLOBAL_CACHE_DIR CLANG_MODULE_CACHE_PATH"
-).split(" ");
-
-type Lists = Required<Omit<Confine, "denied" | "background">>;
+type Lists = Required<Omit<Confine, "denied" | "background" | "env">>;
 
 /** What stays the same for the whole conversation. */
 let lasting: Lists | undefined;
+let caches: string | undefined;
 
 export function confinement(g: Glrs, site: Site, denied: string[], named: string[]): Confine {
+  caches ??= cacheFolder(g, site);
   lasting ??= survey(g, site);
   const git = site.broad ? { write: [], protect: [] } : repository(site.root);
   return {
     ...lasting,
-    write: lasting.write.concat(git.write),
+    write: lasting.write.concat(git.write, caches ?? []),
     protect: lasting.protect.concat(git.protect),
-    named: lasting.named.concat(named),
+    named: lasting.named.concat(named, g.places.program),
+    env: caches ? cacheVariables(g, caches) : {},
     denied,
   };
 }
@@ -81,9 +76,8 @@ function survey(g: Glrs, site: Site): Lists {
   const { root, home, broad } = site;
   const own = (path: string) => !broad && inside(path, root);
   const guarded = site.guarded.filter((path) => path !== `${root}/.git`);
-  const caches = cacheFolder(g, site);
   return {
-    write: [...(broad ? [] : [root]), ...site.temp, ...caches],
+    write: [...(broad ? [] : [root]), ...site.temp],
     // These may lie inside a temporary folder.
     readOnly: [broad ? root : home, ...guarded.filter((path) => !own(path))],
     protect: [
@@ -99,7 +93,6 @@ function survey(g: Glrs, site: Site): Lists {
       .flatMap((value) => value?.split(":") ?? [])
       .filter((path) => site.temp.some((dir) => inside(path, dir)) && existsSync(`${path}/.`)),
     hide: [...site.secret, ...personal(site), ...SYSTEM],
-    env: Object.fromEntries(caches.flatMap((dir) => CACHES.map((it) => [it, `${dir}/${it}`]))),
   };
 }
 
@@ -119,15 +112,4 @@ function programs(g: Glrs, { root, temp, resolve }: Site): string[] {
         ? [dir]
         : [`${dir}/git`, `${dir}/bash`],
     );
-}
-
-/** Makes the folder for this project's caches. Without one, the command runs all the same. */
-function cacheFolder(g: Glrs, { root, resolve }: Site): string[] {
-  const folder = `${resolve(g.places.cache)}/confined${root.replace(/^\w:/, "")}/.caches`;
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return [folder];
-  } catch {
-    return [];
-  }
 }

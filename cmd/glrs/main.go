@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"glrs/core/config"
+	"glrs/core/shell/gocache"
 	"glrs/core/text"
 	"glrs/extapi"
 	"glrs/extapi/clock"
@@ -24,6 +25,9 @@ func main() { os.Exit(execute()) }
 
 // execute does what the command line asks, and returns the exit status.
 func execute() int {
+	if len(os.Args) == 3 && os.Args[1] == gocache.Flag {
+		return report(gocache.Serve(os.Stdin, os.Stdout, os.Getenv("GOCACHE"), os.Args[2]))
+	}
 	tuneCollector()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)

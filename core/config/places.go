@@ -27,6 +27,8 @@ type Places struct {
 	Cache string `json:"cache"`
 	// Temp is the system's folder for temporary files.
 	Temp string `json:"temp"`
+	// Program is the file of glrs itself, or "" if the system does not tell.
+	Program string `json:"program"`
 }
 
 // Locate finds the places for a run that starts in dir.
@@ -45,15 +47,17 @@ func Locate(dir string) (Places, error) {
 		return Places{}, fmt.Errorf("cannot use the working directory: %w", err)
 	}
 	configs := cmp.Or(absolute("XDG_CONFIG_HOME"), absolute("APPDATA"), filepath.Join(home, ".config"))
+	program, _ := os.Executable()
 	return Places{
-		Root:   rootOf(cwd),
-		Cwd:    cwd,
-		Temp:   filepath.Clean(os.TempDir()),
-		Home:   home,
-		Config: cmp.Or(absolute("GLRS_CONFIG_HOME"), filepath.Join(configs, "glrs")),
-		Agents: filepath.Join(configs, "agents"),
-		Data:   filepath.Join(cmp.Or(absolute("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "glrs"),
-		Cache:  filepath.Join(cmp.Or(absolute("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "glrs"),
+		Program: program,
+		Root:    rootOf(cwd),
+		Cwd:     cwd,
+		Temp:    filepath.Clean(os.TempDir()),
+		Home:    home,
+		Config:  cmp.Or(absolute("GLRS_CONFIG_HOME"), filepath.Join(configs, "glrs")),
+		Agents:  filepath.Join(configs, "agents"),
+		Data:    filepath.Join(cmp.Or(absolute("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "glrs"),
+		Cache:   filepath.Join(cmp.Or(absolute("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "glrs"),
 	}, nil
 }
 
