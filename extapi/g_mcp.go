@@ -59,6 +59,11 @@ func connectServer(c call) any {
 			uri := c.arg(0, "uri").Str()
 			return c.request(c.arg(1, "options"), func(ctx context.Context) (any, error) { return server.Read(ctx, uri) })
 		}),
+		"prompt": method(func(c call) any {
+			name, arguments := c.arg(0, "name").Str(), map[string]string{}
+			c.arg(1, "args").Decode(&arguments)
+			return c.request(c.arg(2, "options"), func(ctx context.Context) (any, error) { return server.Prompt(ctx, name, arguments) })
+		}),
 		"login": method(func(c call) any {
 			options := c.arg(0, "options")
 			login := loginOf(c, options)

@@ -1,4 +1,4 @@
-// Gives the model the tools and resources of MCP servers.
+// Gives the model the tools and resources of MCP servers, and the user their prompts.
 //
 // entry.ts reads a server as users write it, servers.ts keeps them connected, and tools.ts
 // registers what they offer. With no server, none of those is loaded.

@@ -1,6 +1,7 @@
 // Keeps the servers connected, and tells the user and the model how they stand.
 import type { Glrs, McpConnection, McpServer, McpState } from "glrs";
 import { isOff, type Source, serverOf } from "./entry";
+import { Prompts } from "./prompts";
 import { details, fault, standing } from "./report";
 import { Tools } from "./tools";
 
@@ -25,6 +26,7 @@ export class Servers {
   /** In the order of their keys. */
   all: Server[] = [];
   private readonly tools: Tools;
+  private readonly prompts: Prompts;
   private readonly waitMs: number;
   /** Until when a turn waits for the servers that are connecting. */
   private deadline?: number;
@@ -34,6 +36,7 @@ export class Servers {
     const options: Options = g.config() ?? {};
     this.waitMs = options.waitMs ?? WAIT_MS;
     this.tools = new Tools(g, options.maxListed);
+    this.prompts = new Prompts(g);
     g.system(() => this.instructions());
     g.events.on("approvals:trust", () => this.tools.offer(this.all));
     g.events.on("debug", (tabs) => {
@@ -72,6 +75,7 @@ export class Servers {
       server.address = serverOf(this.g, source);
       server.connection = this.g.mcp.connect(key, server.address, () => this.changed(server));
       server.state = server.connection.state();
+      this.prompts.offer(server);
     } catch (error) {
       server.state = { ...state, status: "failed", error: (error as Error).message };
     }
@@ -83,6 +87,7 @@ export class Servers {
     const before = server.state.status;
     server.state = server.connection?.state() ?? server.state;
     this.tools.offer(this.all);
+    this.prompts.offer(server);
     if (server.state.status !== before) this.warn(server);
   }
 

@@ -56,6 +56,8 @@ type State struct {
 	Resources    bool   `json:"resources"`
 	// Tools are in name order.
 	Tools []Tool `json:"tools"`
+	// Prompts are as the server lists them.
+	Prompts []Prompt `json:"prompts,omitempty"`
 }
 
 // A Server is one connection. It is safe from any goroutine.
@@ -213,11 +215,11 @@ func (s *Server) serve(ctx context.Context) error {
 		if err != nil {
 			return l.blame(fmt.Errorf("listing its tools: %w", err))
 		}
-		about := l.session.InitializeResult()
+		about, prompts := l.session.InitializeResult(), listPrompts(ctx, l.session)
 		s.change(ctx, func() {
 			s.session, s.stale = l.session, len(relist) > 0
 			s.state = State{
-				Status: Connected, Instructions: about.Instructions, Tools: tools,
+				Status: Connected, Instructions: about.Instructions, Tools: tools, Prompts: prompts,
 				Resources: about.Capabilities != nil && about.Capabilities.Resources != nil,
 			}
 		})

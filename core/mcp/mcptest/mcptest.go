@@ -109,6 +109,11 @@ func New() *mcp.Server {
 		func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
 			return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: "buy milk"}}}, nil
 		})
+	server.AddPrompt(&mcp.Prompt{Name: "Greet", Arguments: []*mcp.PromptArgument{{Name: "who", Required: true}, {Name: "how"}}},
+		func(_ context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			text := say("Greet %s %s", req.Params.Arguments["who"], req.Params.Arguments["how"]).Content[0]
+			return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: text}}}, nil
+		})
 	return server
 }
 
