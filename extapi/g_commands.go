@@ -1,17 +1,24 @@
 package extapi
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"unicode"
 
 	"glrs/core/text"
+	"glrs/extapi/internal/arg"
+	"glrs/extapi/ui"
 )
 
 func commandMembers() group {
 	return group{"command": method(func(c call) any {
-		waits := c.arg(1, "spec").Field("duringTurn").IsFalse()
-		c.suite.commands.claim(c, Command{entryOf(c, "/"), !waits, c.arg(1, "spec").Field("origin").StrOr(c.Origin())})
+		spec := c.arg(1, "spec")
+		command := Command{entry: entryOf(c, "/"), DuringTurn: !spec.Field("duringTurn").IsFalse(), Origin: spec.Field("origin").StrOr(c.Origin())}
+		if picker := spec.Field("picker"); !picker.Missing() {
+			command.picker = new(c.function(picker))
+		}
+		c.suite.commands.claim(c, command)
 		return nil
 	})}
 }
@@ -23,6 +30,7 @@ type Command struct {
 	DuringTurn bool
 	// Origin is the file or the first-party extension that it comes from.
 	Origin string
+	picker *callback
 }
 
 // Commands lists the slash commands.
@@ -31,6 +39,22 @@ func (h *Host) Commands() []Command {
 		return s.commands.winners()
 	}
 	return nil
+}
+
+// Pickers asks the commands that have one for theirs.
+func (h *Host) Pickers(ctx context.Context) (pickers []ui.Picker) {
+	for _, command := range h.Commands() {
+		if command.picker == nil {
+			continue
+		}
+		picker := ui.Picker{Command: command.Name}
+		if err := command.picker.patiently(ctx, func(result arg.Value) { result.Decode(&picker) }); err != nil {
+			command.picker.ext.report("the picker of /"+command.Name, err)
+		} else if len(picker.Choices) > 0 {
+			pickers = append(pickers, picker)
+		}
+	}
+	return pickers
 }
 
 // An entry is something with a name that the user can type.

@@ -431,6 +431,12 @@ export type McpConnection = {
     options?: Cancellable,
   ) => Promise<{ uri: string; name: string; description: string }[]>;
   read: (uri: string, options?: Cancellable) => Promise<CallResult>;
+  /** Fills a prompt in, and gives its messages as one. */
+  prompt: (
+    name: string,
+    args: Record<string, string>,
+    options?: Cancellable,
+  ) => Promise<CallResult>;
   /** Goes through OAuth, keeps the token among this extension's secrets, and connects again. */
   login: (options: McpLogin) => Promise<void>;
   logout: () => void;
@@ -446,6 +452,13 @@ export type McpState = {
   resources: boolean;
   /** In name order. */
   tools: McpTool[];
+  prompts?: McpPrompt[];
+};
+
+export type McpPrompt = {
+  name: string;
+  description: string;
+  arguments?: { name: string; description?: string; required?: boolean }[];
 };
 
 export type McpTool = {
@@ -1317,6 +1330,16 @@ export type CommandSpec = {
   origin?: string;
   /** `args` is the rest of the line, trimmed. */
   run: (args: string) => unknown;
+  /** A setting that editors keep in view. To pick a choice runs the command with its value. */
+  picker?: () => Picker | Promise<Picker>;
+};
+
+/** One without choices is not shown. */
+export type Picker = {
+  title: string;
+  kind?: "mode" | "model";
+  current: string;
+  choices: readonly Pick<Choice, "value" | "label" | "description">[];
 };
 
 // The screen

@@ -1,10 +1,10 @@
 // /approvals.
-import type { Glrs, Line } from "glrs";
+import type { Glrs, Line, Picker } from "glrs";
 import { show } from "./entries";
 import type { Gate } from "./gate";
 import type { List } from "./grants";
 import { HINTS, MODES, type Mode } from "./schema";
-import { believed, modeOf, type Rule } from "./settings";
+import { believed, modeOf, type Rule, type Settings } from "./settings";
 
 const USAGE = `/approvals [${MODES.join("|")}] | revoke NUMBER | undeny NUMBER | trust SERVER HINT… | untrust SERVER HINT…`;
 
@@ -32,6 +32,13 @@ export async function approvals(g: Glrs, gate: Gate, args: string): Promise<void
     if (g.hasUI) await pick(g, gate);
   }
 }
+
+export const picker = (settings: Settings): Picker => ({
+  title: "Approvals",
+  kind: "mode",
+  current: modeOf(settings),
+  choices: MODES.map((value) => ({ value, description: MEANINGS[value] })),
+});
 
 function setMode(g: Glrs, { settings }: Gate, mode: Mode): void {
   settings.chosen.mode = mode;

@@ -41,6 +41,7 @@ export default (g: Glrs): void => {
     description: "Show or change who approves tool calls",
     duringTurn: true,
     run: async (args) => (await import("./command")).approvals(g, await open(), args),
+    picker: async () => (await import("./command")).picker(settings),
   });
   g.cli("approvals", {
     description: 'Tell what would decide a command: approvals explain "COMMAND"',

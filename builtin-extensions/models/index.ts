@@ -6,6 +6,7 @@ export default (g: Glrs): void => {
     description: "Pick a model, or switch to provider/id",
     duringTurn: true,
     run: async (args) => (await import("./picker")).model(g, args),
+    picker: async () => (await import("./picker")).picker(g),
   });
   g.cli("models", {
     description: "List the models, with their windows and prices",

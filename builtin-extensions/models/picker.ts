@@ -1,4 +1,4 @@
-import type { Glrs, ModelInfo } from "glrs";
+import type { Glrs, ModelInfo, Picker } from "glrs";
 import { matching, needs, price, tokens, usableFirst } from "./facts";
 
 const show = (g: Glrs): void => {
@@ -68,6 +68,19 @@ const switchByName = async (g: Glrs, [label = "", typed, ...rest]: string[]): Pr
     }
   }
   await switchTo(g, label, effort);
+};
+
+/** Holds the active model, and those that are ready for work. */
+export const picker = async (g: Glrs): Promise<Picker> => {
+  const current = g.model()?.label ?? "";
+  const ready = (await g.models()).filter((m) => m.missing.length === 0 && m.tools !== false);
+  const labels = current ? new Set([current, ...ready.map((m) => m.label)]) : [];
+  return {
+    title: "Model",
+    kind: "model",
+    current,
+    choices: [...labels].map((value) => ({ value })),
+  };
 };
 
 export const model = async (g: Glrs, args: string): Promise<void> => {
