@@ -59,7 +59,10 @@ func (h *Host) dumper(a arg.Value, r *redact.Redactor) func(context.Context, io.
 	switch a.Field("from").StrOr("") {
 	case "log":
 		entries := h.Agent.Log().Entries()
-		return dumpList(r, len(entries), func(i int) any { return entries[i] })
+		return dumpList(r, entries.Len(), func(i int) any {
+			e, _ := entries.At(i) // the entry tells of a failure
+			return e
+		})
 	case "lastCall":
 		last := cmp.Or(h.lastCall.Load(), &modelCall{})
 		return dumpList(r, len(last.request.Messages), func(i int) any { return aisdk.MessageOf(last.request.Messages[i]) })

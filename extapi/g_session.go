@@ -51,8 +51,11 @@ func sessionMembers() group {
 		"switchSession": inSession(switchSession),
 		"entries": inSession(func(c call) any {
 			custom, found := c.arg(0, "type").Str(), []json.RawMessage{}
-			for _, e := range c.host.Agent.Log().Entries() {
-				if e.Type == session.Custom && e.Custom == custom {
+			entries := c.host.Agent.Log().Entries()
+			for i := range entries.Len() {
+				if entries.IsCustom(i, custom) {
+					e, err := entries.At(i)
+					c.check(err)
 					found = append(found, e.Data)
 				}
 			}
@@ -64,7 +67,7 @@ func sessionMembers() group {
 func sessionInfo(log *session.Log) fields {
 	return fields{
 		"id": log.ID, "file": log.Path(), "title": log.Summary().Name(),
-		"events": len(log.Entries()), "createdAt": log.At, "turns": log.Summary().Turns,
+		"events": log.Entries().Len(), "createdAt": log.At, "turns": log.Summary().Turns,
 	}
 }
 
@@ -77,7 +80,7 @@ func forkSession(c call) any {
 		if at.Int() < 0 {
 			at.MustBe("0 or more")
 		}
-		entries, about["at"] = entries[:min(at.Int(), len(entries))], at.Int()
+		entries, about["at"] = entries.Before(at.Int()), at.Int()
 	}
 	return c.rt.Async(func(ctx context.Context) (any, error) {
 		if log.Path() == "" {
@@ -88,7 +91,11 @@ func forkSession(c call) any {
 		} else if !permitted {
 			return nil, errors.New("an extension cancelled the fork")
 		}
-		fork, err := c.host.Sessions().Fork(c.host.Places.Root, entries)
+		all, err := entries.All()
+		if err != nil {
+			return nil, err
+		}
+		fork, err := c.host.Sessions().Fork(c.host.Places.Root, all)
 		if err != nil {
 			return nil, err
 		}

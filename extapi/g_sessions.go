@@ -88,12 +88,15 @@ func readLog(c call) any {
 		c.host.warnOfDamage(wanted.Session, log)
 	}
 	entries, found := log.Entries(), []core.Logged{}
-	inForce := session.InForce(entries)
-	for i := max(wanted.From, 0); i < min(wanted.To, len(entries)); i++ {
-		if _, current := slices.BinarySearch(inForce, i); !current && !wanted.All {
+	inForce := entries.InForce()
+	for i := max(wanted.From, 0); i < min(wanted.To, entries.Len()); i++ {
+		if _, current := slices.BinarySearch(inForce, i); !current && !wanted.All || types != nil && !slices.Contains(types, entries.Type(i)) {
 			continue
 		}
-		if e := entries[i]; (types == nil || slices.Contains(types, e.Type)) && e.Mentions(wanted.Matching) {
+		var e *session.Entry
+		var err error
+		c.rt.Blocking(func() { e, err = entries.At(i) })
+		if c.check(err); e.Mentions(wanted.Matching) {
 			found = append(found, core.Logged{Index: i, Entry: e})
 		}
 	}

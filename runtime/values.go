@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/tidwall/gjson"
@@ -69,6 +70,9 @@ const maxBuildDepth = 16
 // build is parse for JSON that is known to be valid, and several times as fast.
 func (r *Runtime) build(v gjson.Result, depth int) goja.Value {
 	switch {
+	case v.Type == gjson.String:
+		// Texts and keys are copied, or one that an extension keeps would keep all of the JSON.
+		return r.vm.ToValue(strings.Clone(v.Str))
 	case v.Type != gjson.JSON:
 		return r.Value(v.Value())
 	case depth == maxBuildDepth:
@@ -82,7 +86,7 @@ func (r *Runtime) build(v gjson.Result, depth int) goja.Value {
 	}
 	object := r.vm.NewObject()
 	for key, field := range v.ForEach {
-		check(object.DefineDataProperty(key.Str, r.build(field, depth+1), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+		check(object.DefineDataProperty(strings.Clone(key.Str), r.build(field, depth+1), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
 	}
 	return object
 }

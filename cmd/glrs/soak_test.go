@@ -102,7 +102,7 @@ func descendants(pid int) (below []int) {
 
 // flat runs rounds, and checks that the process holds no more after the last than after the
 // second. Its heap may grow by perLogByte for each byte that the sessions' files do.
-func (g *gauge) flat(pid, rounds int, perLogByte int64, round func(n int)) {
+func (g *gauge) flat(pid, rounds int, perLogByte float64, round func(n int)) {
 	g.t.Helper()
 	var first reading
 	for n := 1; n <= rounds; n++ {
@@ -115,7 +115,7 @@ func (g *gauge) flat(pid, rounds int, perLogByte int64, round func(n int)) {
 	}
 	for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(50 * time.Millisecond) {
 		last := g.read(pid)
-		room := 1<<20 + perLogByte*(last.Log-first.Log)
+		room := 1<<20 + int64(perLogByte*float64(last.Log-first.Log))
 		// The slack is for a spare connection to the model.
 		if last.Heap <= first.Heap+room && last.Goroutines <= first.Goroutines+2 && last.Descriptors <= first.Descriptors+1 &&
 			last.Children <= first.Children && last.TempFiles <= 1+shell.KeptFiles {
@@ -173,14 +173,15 @@ func working(round int) []scripted.Reply {
 }
 
 // TestSoak keeps one conversation going on the screen. A round is 20 steps, an interrupted
-// reply, an interrupted command, a saved extension, a reload and a compaction.
+// reply, an interrupted command, a saved extension, a reload and a compaction. What may
+// stay in memory of each entry is its place in the file, and the summary that an extension drew.
 func TestSoak(t *testing.T) {
 	s := newSoak(t)
 	g := s.gauge()
 	const extension = "home/.config/glrs/extensions/counter.ts"
 	s.write(extension, counter(0))
 	s.start("code", "/help").loaded()
-	g.flat(s.cmd.Process.Pid, soakLength(4, 250), 3, func(n int) {
+	g.flat(s.cmd.Process.Pid, soakLength(4, 250), 0.4, func(n int) {
 		s.model.Add(working(n)...)
 		s.Submit("work")
 		s.idle(fmt.Sprintf("Worked %d.", n))
@@ -204,6 +205,11 @@ func TestSoak(t *testing.T) {
 		s.Submit(fmt.Sprint("/settled ", n))
 		s.idle(fmt.Sprintf("settled %d in version %[1]d.", n))
 	})
+
+	// What has left memory can still be found.
+	s.Press("ctrl+f")
+	s.Type("Stalled 1.")
+	s.Wait("Worked 1.")
 }
 
 // TestSoakOfConversations opens and closes many in one server, each with a turn of work.

@@ -40,6 +40,13 @@ func (m *Message) encodedFor(protocol, label string, translate func(*Message, st
 	return fresh.parts, nil
 }
 
+// DropEncoding frees what was kept for sending m again.
+func (m *Message) DropEncoding() {
+	if m.encoded.Load() != nil {
+		m.encoded.Store(&encoding{})
+	}
+}
+
 // appendHistory appends the encodings of req's messages to items.
 func appendHistory(items [][]byte, protocol string, req Request, translate func(*Message, string) []any) ([][]byte, error) {
 	for _, m := range req.Messages {

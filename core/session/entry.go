@@ -78,6 +78,19 @@ type Entry struct {
 
 	// foreign is the whole line of an entry whose type this version does not know.
 	foreign []byte
+	// keeps is how many entries a rewound entry leaves in force, once it is in a log.
+	keeps int
+}
+
+func (e *Entry) takeRole() {
+	switch e.Type {
+	case User, Compacted:
+		e.Role = model.User
+	case Assistant:
+		e.Role = model.Assistant
+	case Tool:
+		e.Role = model.ToolResult
+	}
 }
 
 const summaryOpen = "<earlier-conversation>\n"

@@ -16,13 +16,20 @@ import (
 func (l *Log) Erase(drop []string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.entries) == 0 {
+	if len(l.slots) == 0 {
 		return nil
 	}
 	sum := l.state.Summary
-	kept := slices.DeleteFunc(slices.Clone(l.entries), func(e *Entry) bool {
-		return e.foreign == nil && (e.Type != Custom || slices.Contains(drop, e.Custom))
-	})
+	var kept []*Entry
+	for i, s := range l.slots {
+		if k := s.kind.Value(); !slices.Contains(types, k.of) || k.of == Custom && !slices.Contains(drop, k.custom) {
+			e, err := l.entries().At(i)
+			if err != nil {
+				return err
+			}
+			kept = append(kept, e)
+		}
+	}
 	if sum.Model != "" {
 		kept = append(kept, &Entry{Type: Model, At: now(), Message: model.Message{Model: sum.Model}, Variant: sum.Variant})
 	}
@@ -31,14 +38,15 @@ func (l *Log) Erase(drop []string) error {
 	if l.file != nil && l.file.empty() {
 		// Nothing has reached the disk, which may be full or read-only.
 		l.file.opening, l.file.unsaved = nil, content(l.Header, kept)
+		l.file.size = int64(len(l.file.unsaved))
 	} else if l.file != nil {
 		if err := l.file.replace(content(l.Header, kept)); err != nil {
 			return fmt.Errorf("cannot rewrite %s: %w", l.file.path, err)
 		}
 	}
-	l.entries, l.state = nil, state{}
+	l.slots, l.state = nil, state{}
 	for _, e := range kept {
-		l.add(e)
+		l.add(e, extent{})
 	}
 	return nil
 }
@@ -75,6 +83,7 @@ func (f *file) replace(content []byte) error {
 	}
 	f.unsaved = nil
 	_ = f.close() // nothing is lost with the old file
-	f.lock, f.out, f.opening, f.closed = fresh.lock, fresh.out, nil, false
+	_ = f.in.Close()
+	*f = file{path: f.path, lock: fresh.lock, out: fresh.out, size: int64(len(content))}
 	return nil
 }

@@ -25,6 +25,12 @@ type file struct {
 	// unsaved is what a failed write left over.
 	unsaved []byte
 	closed  bool
+	// failed is set for good by a sync that fails, since the next may succeed with the data gone.
+	failed bool
+	// size is what the file holds, with unsaved.
+	size int64
+	// in reads entries back. They outlive the log, so it is left to the collector to close.
+	in *os.File
 }
 
 // open locks the file, and makes it if need be. The lock dies with the process.
@@ -51,10 +57,24 @@ func (f *file) open() error {
 	return nil
 }
 
-func (f *file) append(line []byte) error {
+func (f *file) append(line []byte) (extent, error) {
+	at := f.size + int64(len(f.opening))
 	f.unsaved = append(append(f.unsaved, f.opening...), line...)
-	f.opening = nil
-	return f.flush()
+	f.opening, f.size = nil, at+int64(len(line))
+	return extentOf(line, at), f.flush()
+}
+
+// readable reports whether all that was appended is in its place, and opens the file for reading.
+func (f *file) readable() bool {
+	if f.failed || f.out == nil {
+		return false
+	}
+	if f.in == nil {
+		f.in, _ = os.Open(f.path)
+	}
+	written, _ := f.out.Stat()
+	read, _ := f.in.Stat()
+	return os.SameFile(written, read) && read.Size() == f.size
 }
 
 func (f *file) flush() error {
@@ -78,7 +98,9 @@ func (f *file) sync() error {
 	if err := f.flush(); err != nil || f.out == nil {
 		return err
 	}
-	return notSaved(f.out.Sync())
+	err := f.out.Sync()
+	f.failed = f.failed || err != nil
+	return notSaved(err)
 }
 
 func (f *file) close() error {

@@ -13,7 +13,7 @@ func readBytes(t *testing.T, data []byte) (*Log, error) {
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, err := l.read(path)
+	_, _, err := l.read(path)
 	return l, err
 }
 
@@ -30,8 +30,8 @@ func sound(t *testing.T, l *Log) {
 			due = m.Calls
 		}
 	}
-	l.Current()
-	saved := content(Header{Type: "session"}, l.Entries())
+	l.Entries().InForce()
+	saved := content(Header{Type: "session"}, all(l))
 	if again, err := readBytes(t, saved); err != nil || len(due) > 0 || len(again.Damaged) > 0 || len(again.Messages()) != len(l.Messages()) {
 		t.Fatalf("%s: %v, calls without results %v, damaged lines %v", saved, err, due, again.Damaged)
 	}

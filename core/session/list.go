@@ -122,12 +122,12 @@ func describe(found Listing) Listing {
 	if strings.HasSuffix(found.path, suffix) {
 		data, _ := os.ReadFile(found.path)
 		l.skim(data)
-	} else if original, err := readOriginal(found.ID, found.path); err == nil && len(original.entries) > 0 {
+	} else if original, err := readOriginal(found.ID, found.path); err == nil && len(original.slots) > 0 {
 		l = original
-		found.Updated = max(l.entries[0].At.UnixNano(), 0)
+		found.Updated = max(l.slots[0].entry.At.UnixNano(), 0)
 	}
 	found.Root, found.Title, found.Turns = l.Root, l.state.Name(), l.state.Turns
-	found.Spoken = slices.ContainsFunc(l.entries, func(e *Entry) bool { return e.Type == User || e.Type == Cleared })
+	found.Spoken = slices.ContainsFunc(l.slots, func(s slot) bool { return s.entry.Type == User || s.entry.Type == Cleared })
 	return found
 }
 
@@ -140,7 +140,7 @@ func (l *Log) skim(data []byte) {
 			continue
 		}
 		if e := decode(line); e != nil {
-			l.add(e)
+			l.add(e, extent{})
 		}
 	}
 }

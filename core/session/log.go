@@ -4,17 +4,19 @@
 // A [Store] holds one file of JSON lines for each conversation. The first line
 // is a [Header] and each other line an [Entry]. A [Log] appends to its
 // file, which it makes at the first entry and keeps locked until Close. Every
-// method of a Log is safe from any goroutine.
+// method of a Log is safe from any goroutine. What a compaction has folded away
+// leaves memory once the file has it: see [Entries].
 //
 // A store also lists and opens the sessions of the TypeScript glrs.
 package session
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
-	"slices"
 	"sync"
 	"time"
+	"unique"
 
 	"glrs/core/model"
 )
@@ -37,10 +39,11 @@ type Log struct {
 	// Damaged gives the numbers of the lines that could not be read.
 	Damaged []int
 
-	mu      sync.Mutex
-	file    *file // nil when the conversation is not recorded
-	entries []*Entry
-	state   state
+	mu     sync.Mutex
+	file   *file // nil when the conversation is not recorded
+	slots  []slot
+	state  state
+	folded bool // there may be entries to release
 }
 
 // New returns an empty log that is kept in memory only.
@@ -60,34 +63,44 @@ func (l *Log) Append(e *Entry) (int, error) {
 	if e.At.IsZero() {
 		e.At = now()
 	}
-	l.add(e)
-	if l.file == nil {
-		return len(l.entries) - 1, nil
+	var line extent
+	var err error
+	if l.file != nil {
+		line, err = l.file.append(e.line())
 	}
-	return len(l.entries) - 1, l.file.append(e.line())
+	l.add(e, line)
+	// Not right after a resume or a rewind, when a surface is about to read everything.
+	if l.folded && (e.Type == Compacted || e.Type == Cleared || e.Type == Assistant) {
+		err = cmp.Or(err, l.release())
+	}
+	return len(l.slots) - 1, err
 }
 
-func (l *Log) add(e *Entry) {
-	switch e.Type {
-	case User, Compacted:
-		e.Role = model.User
-	case Assistant:
-		e.Role = model.Assistant
-	case Tool:
-		e.Role = model.ToolResult
-	}
-	l.entries = append(l.entries, e)
+func (l *Log) add(e *Entry, line extent) {
+	e.takeRole()
+	l.slots = append(l.slots, slot{e, unique.Make(kind{e.Type, e.Custom}), line})
 	l.state.apply(e)
-	if e.Type == Rewound {
-		l.state.rewind(l.entries)
+	switch e.Type {
+	case Compacted, Cleared:
+		l.folded = true
+	case Rewound:
+		e.keeps = e.target(l.entries().Before(len(l.slots) - 1))
+		l.state.rewind(l.entries())
 	}
 }
 
-// Entries returns every entry, oldest first, those that a rewind took back too.
-func (l *Log) Entries() []*Entry {
+// Entries returns the entries that the log has now.
+func (l *Log) Entries() Entries {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clip(l.entries)
+	return l.entries()
+}
+
+func (l *Log) entries() Entries {
+	if l.file == nil {
+		return Entries{slots: l.slots}
+	}
+	return Entries{l.slots, l.file.in}
 }
 
 // Messages returns what the model reads at its next call, each tool call

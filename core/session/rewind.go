@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"hash/crc32"
+	"iter"
 	"slices"
 )
 
@@ -10,29 +11,35 @@ import (
 // was when the log had n entries. A later one takes that back by naming its index.
 // The title, the model and the total usage stay as they are.
 func (l *Log) Rewind(n int) (*Entry, error) {
-	entries := l.Entries()
-	if n < 0 || n >= len(entries) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if n < 0 || n >= len(l.slots) {
 		return nil, fmt.Errorf("the log has no entry %d", n)
 	}
-	return &Entry{Type: Rewound, To: n, Mark: entries[n].mark()}, nil
+	if err := l.restore(); err != nil {
+		return nil, err
+	}
+	return &Entry{Type: Rewound, To: n, Mark: l.slots[n].entry.mark()}, nil
 }
 
-// Current returns the entries that no rewind has taken back, oldest first.
-func (l *Log) Current() []*Entry {
-	entries := l.Entries()
-	current := make([]*Entry, 0, len(entries))
-	for _, i := range InForce(entries) {
-		current = append(current, entries[i])
+// Current goes through the entries that no rewind has taken back, oldest first, with their
+// indexes. An error entry stands in for one that cannot be read.
+func (es Entries) Current() iter.Seq2[int, *Entry] {
+	return func(yield func(int, *Entry) bool) {
+		for _, i := range es.InForce() {
+			if e, _ := es.At(i); !yield(i, e) {
+				return
+			}
+		}
 	}
-	return current
 }
 
 // InForce returns the indexes of the entries that no rewind has taken back, in order.
-func InForce(entries []*Entry) []int {
-	indexes := make([]int, 0, len(entries))
-	for i := len(entries) - 1; i >= 0; i-- {
-		if e := entries[i]; e.Type == Rewound {
-			i = e.target(entries[:i])
+func (es Entries) InForce() []int {
+	indexes := make([]int, 0, es.Len())
+	for i := es.Len() - 1; i >= 0; i-- {
+		if es.Type(i) == Rewound {
+			i = es.slots[i].entry.keeps
 		} else {
 			indexes = append(indexes, i)
 		}
@@ -43,13 +50,13 @@ func InForce(entries []*Entry) []int {
 
 // target returns how many of the entries before it a rewind keeps. That is
 // fewer than To if some of their lines have been damaged since.
-func (e *Entry) target(before []*Entry) int {
-	for i := min(e.To, len(before)-1); i >= 0; i-- {
-		if before[i].mark() == e.Mark {
+func (e *Entry) target(before Entries) int {
+	for i := min(e.To, before.Len()-1); i >= 0; i-- {
+		if first, _ := before.At(i); first.mark() == e.Mark {
 			return i
 		}
 	}
-	return min(max(e.To, 0), len(before))
+	return min(max(e.To, 0), before.Len())
 }
 
 // mark tells an entry from its neighbours.
@@ -58,10 +65,10 @@ func (e *Entry) mark() uint32 {
 }
 
 // rewind folds the conversation again, from the entries that are left in force.
-func (s *state) rewind(entries []*Entry) {
+func (s *state) rewind(entries Entries) {
 	var again state
-	for _, i := range InForce(entries) {
-		again.apply(entries[i])
+	for _, e := range entries.Current() {
+		again.apply(e)
 	}
 	s.messages, s.Last, s.Tokens, s.Turns = again.messages, again.Last, again.Tokens, again.Turns
 }

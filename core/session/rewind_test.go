@@ -19,7 +19,7 @@ func conversation(l *Log) string {
 	for _, m := range l.Messages() {
 		all += fmt.Sprintf("|%s %s %s", m.Role, m.CallID, m.Text)
 	}
-	for _, e := range l.Current() {
+	for _, e := range l.Entries().Current() {
 		all += fmt.Sprintf("|%s %s", e.Type, e.Text)
 	}
 	return all

@@ -87,7 +87,7 @@ func TestAFileCutAnywhereKeepsItsWholeLines(t *testing.T) {
 		}
 		defer again.Close()
 		if !reflect.DeepEqual(again.Messages(), want.Messages()) || len(again.Damaged) > 1 {
-			t.Fatalf("got %d entries, want %d; damaged: %v", len(again.Entries()), len(want.Entries()), again.Damaged)
+			t.Fatalf("got %d entries, want %d; damaged: %v", again.Entries().Len(), want.Entries().Len(), again.Damaged)
 		}
 	})
 }
@@ -104,7 +104,7 @@ func TestEntriesWaitUntilTheDiskTakesThem(t *testing.T) {
 		t.Fatal(err)
 	}
 	stored, err := store.Open(log.ID)
-	if err != nil || len(stored.Entries()) != 2 || stored.Root != "/" {
+	if err != nil || stored.Entries().Len() != 2 || stored.Root != "/" {
 		t.Fatalf("got %+v, %v", stored, err)
 	}
 	_ = stored.Close()

@@ -74,7 +74,7 @@ func (s Store) Fork(root string, entries []*Entry) (*Log, error) {
 	data, written := l.file.opening, l.At
 	for _, e := range entries {
 		line := e.line()
-		l.add(decode(line))
+		l.add(decode(line), extent{})
 		data, written = append(data, line...), e.At
 	}
 	l.file.opening, l.file.unsaved = nil, data
@@ -113,11 +113,12 @@ func (s Store) open(id string) (*Log, error) {
 	l := &Log{file: f}
 	info, err := f.out.Stat()
 	if err == nil && info.Size() == 0 && converted != nil {
-		err = f.replace(content(converted.Header, converted.entries))
+		entries, _ := converted.Entries().All() // they are in memory
+		err = f.replace(content(converted.Header, entries))
 	}
 	var whole bool
 	if err == nil {
-		whole, err = l.read(f.path)
+		f.size, whole, err = l.read(f.path)
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.close())
@@ -134,7 +135,7 @@ func (s Store) Read(id string) (l *Log, err error) {
 	log, original, err := s.find(id)
 	if log != "" {
 		l = &Log{}
-		_, err = l.read(log)
+		_, _, err = l.read(log)
 	} else if err == nil {
 		l, err = readOriginal(id, original)
 	}
@@ -174,11 +175,11 @@ func (s Store) delete(id string, first func(root string) error) error {
 }
 
 // read takes a file some lines at a time, so that it is never in memory beside its entries.
-// It reports whether the last line is whole.
-func (l *Log) read(path string) (whole bool, err error) {
+// It returns the size of the file, and whether the last line is whole.
+func (l *Log) read(path string) (size int64, whole bool, err error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return false, err
+		return 0, false, err
 	}
 	defer f.Close()
 	in, number := bufio.NewScanner(f), 1
@@ -196,24 +197,29 @@ func (l *Log) read(path string) (whole bool, err error) {
 	for in.Scan() {
 		lines := slices.Collect(bytes.Lines(in.Bytes()))
 		whole = bytes.HasSuffix(in.Bytes(), []byte("\n"))
+		at := size
+		size += int64(len(in.Bytes()))
 		if number == 1 {
+			first := len(lines[0])
 			if lines[0] = bytes.TrimPrefix(lines[0], []byte("\ufeff")); json.Unmarshal(lines[0], &l.Header) == nil && l.Type == "session" {
 				lines[0] = nil
 			}
+			at += int64(first - len(lines[0]))
 			if l.Version > Version {
-				return false, fmt.Errorf("it has format %d, which takes a newer glrs", l.Version)
+				return 0, false, fmt.Errorf("it has format %d, which takes a newer glrs", l.Version)
 			}
 		}
 		for i, e := range decodeAll(lines) {
 			if e != nil {
-				l.add(e)
+				l.add(e, extentOf(lines[i], at))
 			} else if len(bytes.TrimSpace(lines[i])) > 0 {
 				l.Damaged = append(l.Damaged, number+i)
 			}
+			at += int64(len(lines[i]))
 		}
 		number += len(lines)
 	}
-	return whole, in.Err()
+	return size, whole, in.Err()
 }
 
 // decodeAll works on every core, since decoding is most of the time that a resume takes.

@@ -34,7 +34,7 @@ func TestTheSampleOfVersion1Opens(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	sample, _ := os.ReadFile("testdata/version1.jsonl")
-	if again := content(log.Header, log.Entries()); !bytes.Equal(again, bytes.ReplaceAll(sample, []byte("\r"), nil)) {
+	if again := content(log.Header, all(log)); !bytes.Equal(again, bytes.ReplaceAll(sample, []byte("\r"), nil)) {
 		t.Errorf("written again, it is\n%s", again)
 	}
 }
@@ -44,9 +44,9 @@ func TestAListFollowsTheFilesWhateverTheIndexSays(t *testing.T) {
 	log := store.Create("/")
 	defer log.Close()
 	for _, e := range []*Entry{{Type: User}, {Type: Title}, {Type: Title}} {
-		e.Text = fmt.Sprint("name ", len(log.Entries()))
+		e.Text = fmt.Sprint("name ", log.Entries().Len())
 		_, _ = log.Append(e)
-		if len(log.Entries()) == 3 {
+		if log.Entries().Len() == 3 {
 			_ = os.WriteFile(store.indexPath(), []byte("damaged"), 0o600)
 		}
 		if all, err := store.List(); err != nil || len(all) != 1 || all[0].Title != e.Text {

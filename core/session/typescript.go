@@ -105,7 +105,7 @@ func convert(id string, data []byte) (*Log, error) {
 
 func (c *conversion) put(e *Entry) {
 	e.At = c.at
-	c.add(e)
+	c.add(e, extent{})
 }
 
 func (c *conversion) follow(event originalEvent) {

@@ -43,8 +43,9 @@ func (a Value) linesThrough(safe func(string) string) []text.Line {
 	for _, row := range a.Items() {
 		line := text.Line{}
 		for _, span := range row.Items() {
+			// A copy, since a line that was cut from a long text would keep all of that in memory.
 			line = append(line, text.Span{
-				Text: safe(span.Field("text").Str()), Tone: span.Field("tone").ToneOr(""),
+				Text: strings.Clone(safe(span.Field("text").Str())), Tone: span.Field("tone").ToneOr(""),
 				Bold: span.Field("bold").Truthy(), Italic: span.Field("italic").Truthy(),
 				Underline: span.Field("underline").Truthy(), Fill: span.Field("fill").Truthy(),
 			})

@@ -106,7 +106,7 @@ func (a *agent) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk.
 func (a *agent) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
 	c, err := a.reopen(ctx, req.SessionId, req.Cwd, req.McpServers)
 	if err == nil {
-		c.replay(c.past)
+		c.replay(c.Agent.Log().Entries().Before(c.past))
 	}
 	return sdk.LoadSessionResponse{}, err
 }

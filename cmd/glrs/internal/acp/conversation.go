@@ -11,7 +11,6 @@ import (
 
 	"glrs/cmd/glrs/internal/served"
 	"glrs/core"
-	"glrs/core/session"
 	"glrs/extapi"
 )
 
@@ -20,8 +19,8 @@ type conversation struct {
 	*served.Conversation
 	agent *agent
 	id    sdk.SessionId
-	// past is what the log held when it was opened.
-	past []*session.Entry
+	// past is how many entries the log held when it was opened.
+	past int
 
 	// known is set once the editor has the session's id, and can be asked about it.
 	known atomic.Bool
@@ -40,7 +39,7 @@ type conversation struct {
 
 func newConversation(a *agent, opened *served.Conversation) *conversation {
 	log := opened.Agent.Log()
-	c := &conversation{Conversation: opened, agent: a, id: sdk.SessionId(log.ID), past: log.Current()}
+	c := &conversation{Conversation: opened, agent: a, id: sdk.SessionId(log.ID), past: log.Entries().Len()}
 	c.shown.running = map[string]*running{}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c

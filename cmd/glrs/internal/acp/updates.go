@@ -199,8 +199,8 @@ func (c *conversation) announce() {
 }
 
 // replay sends a recorded conversation. It comes before follow.
-func (c *conversation) replay(entries []*session.Entry) {
-	for _, e := range entries {
+func (c *conversation) replay(entries session.Entries) {
+	for _, e := range entries.Current() {
 		switch e.Type {
 		case session.User:
 			c.shown.midText = false

@@ -103,22 +103,25 @@ type recorded struct {
 	heard bool
 }
 
-func recordedIn(entries []*session.Entry) (all []recorded) {
-	for _, i := range session.InForce(entries) {
-		e, m := entries[i], mark{}
-		marks := e.Type == session.Custom && e.Custom == markType && json.Unmarshal(e.Data, &m) == nil
+func recordedIn(entries session.Entries) (all []recorded) {
+	for _, i := range entries.InForce() {
+		m, marks := mark{}, false
+		if entries.IsCustom(i, markType) {
+			e, _ := entries.At(i) // one that is lost counts as damaged
+			marks = json.Unmarshal(e.Data, &m) == nil
+		}
 		if len(all) > 0 {
 			switch last := &all[len(all)-1]; {
-			case e.Type == session.Assistant || m.Asked != "":
+			case entries.Type(i) == session.Assistant || m.Asked != "":
 				last.reply = min(last.reply, i)
-			case e.Type == session.User:
+			case entries.Type(i) == session.User:
 				last.heard = true
 			case marks:
 				last.Told = m.Told
 			}
 		}
 		if m.Asked != "" {
-			all = append(all, recorded{mark: m, start: i, reply: len(entries)})
+			all = append(all, recorded{mark: m, start: i, reply: entries.Len()})
 		}
 	}
 	return all
@@ -138,7 +141,7 @@ func agreed(log []recorded, client []exchange) (n int) {
 func reconcile(log *session.Log, client []exchange) (adding []*session.Entry, err error) {
 	entries := log.Entries()
 	known := recordedIn(entries)
-	n, keep := agreed(known, client), len(entries)
+	n, keep := agreed(known, client), entries.Len()
 	// Where only the replies differ, the message stays, with its attachments and any fold before them.
 	sameAsk := n < min(len(known), len(client)) && known[n].heard && known[n].Asked == client[n].askedDigest()
 	if sameAsk {
@@ -146,7 +149,7 @@ func reconcile(log *session.Log, client []exchange) (adding []*session.Entry, er
 	} else if n < len(known) {
 		keep = known[n].start
 	}
-	if keep < len(entries) {
+	if keep < entries.Len() {
 		rewound, err := log.Rewind(keep)
 		if err != nil {
 			return nil, err

@@ -10,7 +10,7 @@ import (
 // said returns the turns of a session that is carried on, and the notices among them.
 func said(log *session.Log) string {
 	var b strings.Builder
-	for _, e := range log.Current() {
+	for _, e := range log.Entries().Current() {
 		switch {
 		case e.Type == session.User:
 			b.WriteString(sign + e.Shown() + "\n")

@@ -60,7 +60,7 @@ type model struct {
 
 func (m *model) Init() tea.Cmd {
 	m.retheme()
-	m.transcript.Load(m.host.Agent.Log().Entries())
+	m.transcript.Load(m.host.Agent.Log())
 	m.refresh()
 	return tea.Batch(tea.RequestBackgroundColor, m.draw())
 }
@@ -130,7 +130,7 @@ func (m *model) fold(event core.Event) tea.Cmd {
 	switch event.(type) {
 	case core.Switched:
 		m.recall = recall{} // it may hold prompts that have been erased
-		m.transcript.Load(m.host.Agent.Log().Entries())
+		m.transcript.Load(m.host.Agent.Log())
 		m.refresh()
 	case core.Logged, core.Idle, core.TurnStarted:
 		m.refresh()

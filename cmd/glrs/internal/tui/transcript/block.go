@@ -19,7 +19,7 @@ const (
 
 const margin = "  "
 
-type kind int
+type kind uint8
 
 const (
 	printed kind = iota // lines from an extension
@@ -33,17 +33,24 @@ const (
 
 // A block is one thing in the transcript.
 type block struct {
+	*content // nil while the block is shelved
+	kind     kind
+	joined   bool // no blank row goes before it
+	logged   bool // it shows the log's entry at index
+	index    int
+
+	drawing ui.Drawing
+	asked   int // the generation of renderers that was asked for it
+}
+
+// content is what a block shows.
+type content struct {
 	ui.Drawable
-	kind   kind
 	text   string
 	tone   text.Tone
 	lines  []text.Line
 	took   time.Duration
-	joined bool // no blank row goes before it
 	stream *stream
-
-	drawing ui.Drawing
-	asked   int // the generation of renderers that was asked for it
 
 	parts []part // nil until needed
 	open  bool   // as parts were built
@@ -80,7 +87,7 @@ func (t *Transcript) isOpen(b *block) bool { return b.folds() && t.look.Verbose 
 
 // parts returns the parts of block i, and builds them if need be.
 func (t *Transcript) parts(i int) []part {
-	b := t.blocks[i]
+	b := t.filledIn(t.blocks[i])
 	if b.asked != t.renderers && (b.Entry != nil || b.kind == call) {
 		b.asked = t.renderers
 		t.wanted = append(t.wanted, b)

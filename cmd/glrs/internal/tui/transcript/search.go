@@ -59,7 +59,7 @@ func (t *Transcript) Next(by int) bool {
 
 // find returns a block's first wanted hit, in a direction. It opens a block whose hits are folded away.
 func (t *Transcript) find(i, by int, wanted func(place) bool) (place, bool) {
-	b := t.blocks[i]
+	b := t.filledIn(t.blocks[i])
 	drawn := slices.Concat(b.lines, b.drawing.Lines, b.drawing.Call)
 	if !t.in(b.text) && !t.in(string(b.Input)) && !t.in(b.Tool) && !t.in(text.Plain(drawn)) {
 		return place{}, false

@@ -3,7 +3,8 @@
 //
 // It is a list of blocks, each made of parts that are drawn when they first
 // come into view. A place in it is a block, a part and a row, never a count of
-// rows from the start, so nothing out of view is ever measured.
+// rows from the start, so nothing out of view is ever measured. Blocks far from
+// the view are shelved, and come back from the log.
 package transcript
 
 import (
@@ -32,7 +33,9 @@ type Transcript struct {
 	// Variant is the effort of the reply being written.
 	Variant string
 
+	source   *session.Log
 	blocks   []*block
+	filled   int // blocks that have been given content since the last were shelved
 	loaded   int // entries that Load folded
 	look     Look
 	markdown *markdown.Renderer
@@ -66,20 +69,23 @@ func (t *Transcript) SetLook(look Look) {
 }
 
 // Load replaces everything with the entries of a log.
-func (t *Transcript) Load(entries []*session.Entry) {
+func (t *Transcript) Load(log *session.Log) {
 	t.blocks, t.wanted, t.thought, t.reply, t.viewport = nil, nil, nil, nil, viewport{}
 	t.running, t.inputs = map[string]*block{}, map[string]json.RawMessage{}
-	t.loaded = len(entries)
-	for _, i := range session.InForce(entries) {
-		t.log(entries[i])
+	entries := log.Entries()
+	t.source, t.loaded = log, entries.Len()
+	for i, e := range entries.Current() {
+		t.log(i, e)
 	}
 }
 
 // Print adds lines that belong to no entry.
-func (t *Transcript) Print(lines []text.Line) { t.add(&block{kind: printed, lines: lines}) }
+func (t *Transcript) Print(lines []text.Line) {
+	t.add(&block{kind: printed, content: &content{lines: lines}})
+}
 
 // Echo adds a command that the user typed.
-func (t *Transcript) Echo(line string) { t.add(&block{kind: command, text: line}) }
+func (t *Transcript) Echo(line string) { t.add(&block{kind: command, content: &content{text: line}}) }
 
 // Apply folds in an event.
 func (t *Transcript) Apply(event core.Event) {
@@ -88,7 +94,7 @@ func (t *Transcript) Apply(event core.Event) {
 		if e.Index < t.loaded {
 			t.void() // Load got here first
 		} else {
-			t.log(e.Entry)
+			t.log(e.Index, e.Entry)
 		}
 	case core.Printed:
 		t.Print(e.Lines)
@@ -98,7 +104,7 @@ func (t *Transcript) Apply(event core.Event) {
 		t.void()
 	case core.ToolStarted:
 		t.inputs[e.CallID] = e.Input
-		t.running[e.CallID] = t.add(&block{kind: call, Drawable: ui.Drawable{Tool: e.Tool, Input: e.Input}})
+		t.running[e.CallID] = t.add(&block{kind: call, content: &content{Drawable: ui.Drawable{Tool: e.Tool, Input: e.Input}}})
 	case core.ToolOutput:
 		if b := t.running[e.CallID]; b != nil {
 			b.text += e.Text
@@ -114,7 +120,7 @@ func (t *Transcript) Apply(event core.Event) {
 func (t *Transcript) void() {
 	for _, b := range append(slices.Collect(maps.Values(t.running)), t.thought, t.reply) {
 		if b != nil {
-			b.become(block{kind: printed})
+			b.become(block{kind: printed, content: &content{}})
 		}
 	}
 	t.thought, t.reply = nil, nil
@@ -124,19 +130,20 @@ func (t *Transcript) void() {
 func (t *Transcript) add(b *block) *block {
 	if n := len(t.blocks); n > 0 {
 		last := t.blocks[n-1]
-		b.joined = b.kind == printed && (last.kind == command || len(last.lines) > 0)
+		b.joined = b.kind == printed && (last.kind == command || !last.logged && len(last.lines) > 0)
 	}
 	t.blocks = append(t.blocks, b)
+	t.filled++
 	return b
 }
 
 // settle puts a finished block in the place of the live one, if there is one.
-func (t *Transcript) settle(live *block, finished block) {
+func (t *Transcript) settle(live *block, finished block) *block {
 	if live == nil {
-		t.add(&finished)
-		return
+		return t.add(&finished)
 	}
 	live.become(finished)
+	return live
 }
 
 func (t *Transcript) write(delta string, reasoning bool) {
@@ -150,7 +157,7 @@ func (t *Transcript) write(delta string, reasoning bool) {
 		return
 	}
 	if *live == nil {
-		*live = t.add(&block{kind: kind, stream: &stream{began: time.Now()}})
+		*live = t.add(&block{kind: kind, content: &content{stream: &stream{began: time.Now()}}})
 	}
 	b := *live
 	b.stream.text.WriteString(b.stream.cleaner.Next(delta))
@@ -167,43 +174,53 @@ func (t *Transcript) hides(variant string) bool {
 	return t.HideThinking != nil && t.HideThinking(variant)
 }
 
-func (t *Transcript) log(e *session.Entry) {
-	b := block{Drawable: ui.Drawable{Entry: e}, kind: remark, text: e.Shown(), tone: text.Muted}
+func (t *Transcript) log(index int, e *session.Entry) {
+	show := func(live *block, as kind) *block {
+		return t.settle(live, block{content: contentOf(e, as), kind: as, logged: true, index: index})
+	}
 	switch e.Type {
 	case session.User:
 		if e.Label == "" {
-			b.kind = message
+			show(nil, message)
+		} else {
+			show(nil, remark)
 		}
 	case session.Assistant:
-		t.logAnswer(e)
-		return
+		if strings.TrimSpace(e.Reasoning) != "" && !t.hides(e.Variant) {
+			show(t.thought, thought)
+		}
+		if e.Text != "" {
+			show(t.reply, answer)
+		}
+		t.endReply(e)
 	case session.Tool:
-		b.kind, b.Tool, b.Input, b.took = call, e.Tool, t.inputs[e.CallID], milliseconds(e.ElapsedMs)
-		t.settle(t.running[e.CallID], b)
+		show(t.running[e.CallID], call).Input = t.inputs[e.CallID]
 		delete(t.running, e.CallID)
 		delete(t.inputs, e.CallID)
-		return
-	case session.Error:
-		b.text, b.tone = "✗ "+b.text, text.Danger
-	case session.Notice:
+	case session.Error, session.Notice:
+		show(nil, remark)
 	case session.Custom, session.Cleared, session.Compacted:
-		b.kind, b.text = printed, "" // nothing, unless an extension draws it
-	default:
-		return
+		show(nil, printed)
 	}
-	t.add(&b)
 }
 
-func (t *Transcript) logAnswer(e *session.Entry) {
-	if strings.TrimSpace(e.Reasoning) != "" && !t.hides(e.Variant) {
-		t.settle(t.thought, block{
-			Drawable: ui.Drawable{Entry: e, Reasoning: true},
-			kind:     thought, text: e.Reasoning, took: max(milliseconds(e.ThoughtMs), 1),
-		})
+// contentOf returns what a block of a kind shows of an entry, all but a call's input.
+func contentOf(e *session.Entry, as kind) *content {
+	c := &content{Drawable: ui.Drawable{Entry: e}, text: e.Shown(), tone: text.Muted}
+	switch {
+	case e.Type == session.Error:
+		c.text, c.tone = "✗ "+c.text, text.Danger
+	case as == printed:
+		c.text = "" // nothing, unless an extension draws it
+	case as == thought:
+		c.Reasoning, c.text, c.took = true, e.Reasoning, max(milliseconds(e.ThoughtMs), 1)
+	case as == call:
+		c.Tool, c.took = e.Tool, milliseconds(e.ElapsedMs)
 	}
-	if e.Text != "" {
-		t.settle(t.reply, block{Drawable: ui.Drawable{Entry: e}, kind: answer, text: e.Text})
-	}
+	return c
+}
+
+func (t *Transcript) endReply(e *session.Entry) {
 	t.stopThinking()
 	t.thought, t.reply = nil, nil
 	for _, c := range e.Calls {
@@ -220,11 +237,12 @@ func (t *Transcript) Wanted() ([]ui.Drawable, func([]ui.Drawing)) {
 	blocks, items := t.wanted, make([]ui.Drawable, len(t.wanted))
 	t.wanted = nil
 	for i, b := range blocks {
-		items[i] = b.Drawable
+		items[i] = t.filledIn(b).Drawable
 	}
 	return items, func(drawings []ui.Drawing) {
 		for i, drawing := range drawings {
-			if b := blocks[i]; b.Entry == items[i].Entry {
+			if b := blocks[i]; b.logged == (items[i].Entry != nil) {
+				t.filledIn(b)
 				b.drawing, b.parts = drawing, nil
 			}
 		}

@@ -27,7 +27,11 @@ func delta(text string, reasoning bool) core.Event {
 func loaded(entries ...*session.Entry) *Transcript {
 	var t Transcript
 	t.SetLook(Look{Theme: theme.Plain(), Width: 40})
-	t.Load(entries)
+	log := session.New("/")
+	for _, e := range entries {
+		_, _ = log.Append(e)
+	}
+	t.Load(log)
 	t.loaded = 0
 	return &t
 }
@@ -45,6 +49,9 @@ func expect(t *testing.T, tr *Transcript, height int, want string) {
 
 func drawnParts(t *Transcript) (n int) {
 	for _, b := range t.blocks {
+		if b.content == nil {
+			continue
+		}
 		for _, p := range b.parts {
 			if p.theme != nil {
 				n++

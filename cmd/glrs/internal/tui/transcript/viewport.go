@@ -38,6 +38,7 @@ func (t *Transcript) View(height int) []string {
 	if len(rows) > 0 {
 		t.top = t.shown[0]
 	}
+	t.shelve()
 	return rows
 }
 
