@@ -1,4 +1,4 @@
-# Makes the release archives in .release/dist. docs/install.md says how to run it.
+# Makes the release archives in .release/dist. docs/development.md says how to run it.
 version: 2
 project_name: glrs
 dist: .release/dist

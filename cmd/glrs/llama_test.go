@@ -18,7 +18,7 @@ import (
 )
 
 // TestLlama runs testdata/llama against a real llama-server, in each protocol
-// that it serves. docs/models.md says how to start one.
+// that it serves. docs/development.md says how to start one.
 func TestLlama(t *testing.T) {
 	for _, protocol := range []string{model.Chat, model.Messages, model.Responses} {
 		t.Run(protocol, func(t *testing.T) { runForReal(t, "GLRS_TEST_LLAMA", protocol) })

@@ -24,6 +24,7 @@ type sample struct{ page, language, code string }
 // notRun gives, by a piece of its text, each sample or shell command that is only parsed, and why.
 var notRun = map[string]string{
 	"go install ./cmd/glrs": "it builds glrs again; TestInstall runs it",
+	"go test ./...":         "it is this very run",
 	"goreleaser release":    "it needs GoReleaser",
 	"llama-server -m":       "it needs llama.cpp and a model",
 	"ollama create":         "it needs Ollama and a model",
