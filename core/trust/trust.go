@@ -39,7 +39,7 @@ type record struct {
 }
 
 // Open reads what dir records of the project at root. A record that cannot be
-// read trusts nothing.
+// read, or has another format, trusts nothing.
 func Open(dir, root string) *Project {
 	p := &Project{dir: dir, root: root}
 	p.Reread()
@@ -142,7 +142,7 @@ func (p *Project) locked(change func() error) error {
 func (p *Project) read(root string) record {
 	r := record{Version: 1, Root: root, Files: map[string]string{}}
 	var stored record
-	if data, err := os.ReadFile(p.path(root)); err == nil && json.Unmarshal(data, &stored) == nil {
+	if data, err := os.ReadFile(p.path(root)); err == nil && json.Unmarshal(data, &stored) == nil && stored.Version == r.Version {
 		r.Folder = stored.Folder
 		maps.Copy(r.Files, stored.Files)
 	}

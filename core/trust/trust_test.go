@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"os"
 	"strconv"
 	"sync"
 	"testing"
@@ -20,6 +21,18 @@ func TestGrantsAtOnceAreAllKept(t *testing.T) {
 	for i := range 12 {
 		if !Open(dir, root).Trusts(strconv.Itoa(i), "digest") {
 			t.Errorf("file %d is not trusted", i)
+		}
+	}
+}
+
+func TestALaterFormatTrustsNothing(t *testing.T) {
+	dir, root := t.TempDir(), t.TempDir()
+	for record, want := range map[string]bool{`{"version": 1, "folder": true}`: true, `{"version": 2, "folder": true}`: false} {
+		if err := os.WriteFile(Open(dir, root).path(root), []byte(record), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := Open(dir, root).Whole(); got != want {
+			t.Errorf("%s gives trust: %v", record, got)
 		}
 	}
 }
