@@ -25,6 +25,11 @@ linters:
           files: ["${base-path}/extapi/**"]
           deny:
             - { pkg: glrs/cmd, desc: imports point from cmd to extapi }
+        ui:
+          files: ["${base-path}/extapi/ui/**"]
+          deny:
+            - { pkg: glrs/runtime, desc: what surfaces share with the host is plain data }
+            - { pkg: github.com/dop251, desc: what surfaces share with the host is plain data }
         surfaces:
           files: ["${base-path}/cmd/**"]
           deny:

@@ -20,21 +20,21 @@ func members() group {
 		busMembers(),
 		catalogueMembers(),
 		choiceMembers(),
-		cliMembers(),
-		compactMembers(),
 		clearMembers(),
+		cliMembers(),
 		commandMembers(),
+		compactMembers(),
 		configMembers(),
 		diagnosticMembers(),
 		eventMembers(),
-		inspectMembers(),
+		extensionMembers(),
 		fileMembers(),
+		inspectMembers(),
 		mcpMembers(),
 		modelMembers(),
 		promptMembers(),
 		providerMembers(),
 		rendererMembers(),
-		rosterMembers(),
 		runMembers(),
 		sessionMembers(),
 		shellMembers(),
@@ -156,24 +156,9 @@ func (c call) handle(name string, f func()) goja.Value {
 	return group{name: method(func(call) any { f(); return nil })}.bind(c.extension, c.member+"()")
 }
 
-// cancellable returns a promise of work's result. Its context ends with the
-// extension or with options.signal, and it never begins if that has happened.
-func (c call) cancellable(options arg.Value, work func(context.Context) (any, error)) goja.Value {
-	ctx, cancel := c.rt.ContextOf(options.Field("signal").Value)
-	return c.rt.Async(func(context.Context) (any, error) {
-		defer cancel()
-		// The host waits for this before the process exits, so that no command
-		// is left running and no edit half applied.
-		c.host.working.RLock()
-		defer c.host.working.RUnlock()
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		return work(ctx)
-	})
-}
+func (c call) root() files.Root { return files.Root(c.host.Places.Root) }
 
-// request is cancellable for work that the host need not wait for before it exits.
+// request returns a promise of work's result. Its context ends with the extension or with options.signal.
 func (c call) request(options arg.Value, work func(context.Context) (any, error)) goja.Value {
 	ctx, cancel := c.rt.ContextOf(options.Field("signal").Value)
 	return c.rt.Async(func(context.Context) (any, error) {
@@ -182,4 +167,15 @@ func (c call) request(options arg.Value, work func(context.Context) (any, error)
 	})
 }
 
-func (c call) root() files.Root { return files.Root(c.host.Places.Root) }
+// cancellable is request for work that the host waits for before the process exits, so that
+// no command is left running and no edit half applied. It never begins once it is cancelled.
+func (c call) cancellable(options arg.Value, work func(context.Context) (any, error)) goja.Value {
+	return c.request(options, func(ctx context.Context) (any, error) {
+		c.host.working.RLock()
+		defer c.host.working.RUnlock()
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return work(ctx)
+	})
+}

@@ -73,16 +73,11 @@ func (h *Host) holdAll(ctx context.Context) (held context.Context, done func(), 
 func (s *suite) erase(ctx context.Context) error {
 	// A label points at an entry that will be gone.
 	h, drop := s.host, []string{"glrs:label"}
-	for _, handler := range s.handlers[sessionErase].all() {
-		err := handler.value.patiently(ctx, func(result arg.Value) {
-			for _, custom := range result.Items() {
-				drop = append(drop, custom.Str())
-			}
-		}, fields{})
-		if err != nil {
-			handler.ext.report(sessionErase.handler(), err)
+	s.gather(ctx, sessionErase, fields{}, func(result arg.Value) {
+		for _, custom := range result.Items() {
+			drop = append(drop, custom.Str())
 		}
-	}
+	})
 	if ctx.Err() != nil {
 		return errors.New("it was interrupted, and the conversation is still there")
 	}

@@ -18,8 +18,8 @@ import (
 //go:embed *.d.ts
 var Declarations embed.FS
 
-// rosterMembers reach the extensions that were found, whether they run or not.
-func rosterMembers() group {
+// extensionMembers reach the extensions that were found, whether they run or not.
+func extensionMembers() group {
 	return group{
 		"folders": method(foldersBeside),
 		"diagnose": method(func(c call) any {

@@ -8,12 +8,12 @@ import (
 	"time"
 	"unicode"
 
+	"glrs/core/session"
 	"glrs/core/shell"
 	"glrs/core/shell/confine"
 	"glrs/core/shell/script"
 	"glrs/core/text"
 	"glrs/extapi/clock"
-	"glrs/extapi/ui"
 )
 
 // The limits of g.exec. It holds more bytes than any result has characters.
@@ -91,15 +91,7 @@ func (h *Host) claimed(paths []string) bool {
 	for _, path := range list {
 		body = append(body, text.Lines(text.OneLine(path), text.Highlight)...)
 	}
-	answer, _ := h.ask(h.ctx, ui.Question{
-		Title: "Protected paths changed while a command ran. Was that you?",
-		Body:  body,
-		Choices: []ui.Choice{
-			{Value: "no", Label: "No, undo it", Key: "n", Effect: ui.Denies},
-			{Value: "yes", Label: "Yes, leave them", Key: "y", Effect: ui.Allows},
-		},
-	})
-	return answer != nil && answer.Value == "yes"
+	return h.agrees(h.ctx, "Protected paths changed while a command ran. Was that you?", body, "No, undo it", "Yes, leave them")
 }
 
 func pairs(env map[string]string) (all []string) {
@@ -137,7 +129,7 @@ func execCommand(c call) any {
 		case result.TimedOut:
 			code, mark = 130, "["+clock.TimedOut{After: execTimeout}.Error()+"]"
 		case result.Interrupted:
-			code, mark = 130, "[interrupted]"
+			code, mark = 130, session.Interrupted
 		case code != 0:
 			mark = fmt.Sprintf("[exit %d]", code)
 		}

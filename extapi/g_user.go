@@ -54,28 +54,10 @@ func askUser(c call) any {
 		choice.Label, choice.Description = text.OneLine(cmp.Or(choice.Label, choice.Value)), text.OneLine(choice.Description)
 		q.Choices = append(q.Choices, choice)
 	}
-	ctx, cancel := c.rt.ContextOf(given.Field("signal").Value)
-	return c.rt.Async(func(context.Context) (any, error) {
-		defer cancel()
+	return c.request(given, func(ctx context.Context) (any, error) {
 		if answer, _ := c.host.ask(ctx, q); answer != nil {
 			return answer.Value, nil
 		}
 		return null, nil
 	})
-}
-
-// ask puts a question to the user once no other is open. The answer is nil if
-// they dismiss it, or if there is nobody to ask.
-func (h *Host) ask(ctx context.Context, q ui.Question) (*ui.Answer, error) {
-	if h.surface == nil {
-		return nil, nil
-	}
-	defer h.unasked.Pause()()
-	select {
-	case h.asking <- struct{}{}:
-		defer func() { <-h.asking }()
-		return h.surface.Ask(ctx, q)
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

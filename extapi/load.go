@@ -175,14 +175,9 @@ func (s *suite) stuck(scope *runtime.Scope, err error) {
 		culprit.ready.Store(false)
 		h.announce(culprit.Name, "stopped and unloaded", err)
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	s.dead = true
-	// A change that is under way finds the suite dead, and replaces it itself.
-	if h.loading != nil || h.loaded != s {
+	if !h.bury(s) {
 		return
 	}
-	h.loading = make(chan struct{})
 	go func() {
 		if err := h.change(h.ctx, s, s.candidates(), false); err != nil && h.ctx.Err() == nil {
 			h.warn(err)

@@ -12,10 +12,10 @@ import (
 	"glrs/core/files"
 	"glrs/core/text"
 	"glrs/extapi/discover"
-	"glrs/extapi/ui"
 )
 
-// gate is the extension that counts as a guard even if it has never loaded.
+// gate is the extension that counts as a guard even if it has never loaded. Go must
+// know it by name, since an extension that is broken cannot speak for itself.
 const gate = "approvals"
 
 // A duty is what an extension stands guard over. The greater includes the lesser.
@@ -150,15 +150,8 @@ func (s *suite) withoutLostGuards(ctx context.Context, needed duty) error {
 		s.host.exitCode.Store(2)
 		return lost
 	}
-	answer, _ := s.host.ask(ctx, ui.Question{
-		Title: "Go on without a guard?",
-		Body:  text.Lines(lost.Error(), text.Warning),
-		Choices: []ui.Choice{
-			{Value: "no", Label: "No, refuse this", Key: "n", Effect: ui.Denies},
-			{Value: "yes", Label: "Yes, until the next reload", Key: "y", Effect: ui.Allows},
-		},
-	})
-	if answer == nil || answer.Value != "yes" {
+	why := text.Lines(lost.Error(), text.Warning)
+	if !s.host.agrees(ctx, "Go on without a guard?", why, "No, refuse this", "Yes, until the next reload") {
 		return lost
 	}
 	s.lost.set(nil, noDuty)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"glrs/core/config"
+	"glrs/core/files"
 	"glrs/core/text"
 	"glrs/core/trust"
 	"glrs/extapi/discover"
@@ -169,7 +170,7 @@ func TrustOwn(places config.Places, entry string) error {
 
 // relative shortens a path that is inside the project.
 func (h *Host) relative(path string) string {
-	if inside, err := filepath.Rel(h.Places.Root, path); err == nil && filepath.IsLocal(inside) {
+	if inside, ok := files.Root(h.Places.Root).Inside(path); ok {
 		return inside
 	}
 	return path

@@ -5,55 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"glrs/core"
 	"glrs/core/text"
 )
-
-// Extensions change in place, between the parts of a turn. Whatever must meet
-// one set of them from start to end, such as a tool call and its guards, takes
-// a [Host.hold]. A change waits until there is no hold, and new holds wait for it.
-
-// updates is the part of a host that puts changes and holds in order.
-type updates struct {
-	updating  chan struct{} // holds the one update that is under way
-	updated   chan struct{} // wakes the watcher after one
-	reloadDue atomic.Bool   // the next one is to load everything afresh
-
-	mu       sync.Mutex
-	loaded   *suite
-	loading  chan struct{} // open while the extensions are changing
-	holds    int
-	released chan struct{} // open while there are holds
-}
-
-// hold keeps the extensions as they are until release is called. Holds may nest.
-func (h *Host) hold() (release func()) {
-	for h.mu.Lock(); h.loading != nil; h.mu.Lock() {
-		h.mu.Unlock()
-		h.suite()
-	}
-	defer h.mu.Unlock()
-	if h.holds++; h.holds == 1 {
-		h.released = make(chan struct{})
-	}
-	return func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if h.holds--; h.holds == 0 {
-			close(h.released)
-			h.released = nil
-		}
-	}
-}
-
-func (h *Host) held() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.holds > 0
-}
 
 // enter is hold for a part of a turn, which first lets a waiting update go ahead.
 func (h *Host) enter(ctx context.Context) (release func()) {
@@ -65,41 +20,6 @@ func (h *Host) enter(ctx context.Context) (release func()) {
 	return h.hold()
 }
 
-// alone runs f when no update is under way, and keeps the next one waiting.
-func (h *Host) alone(ctx context.Context, f func() error) error {
-	select {
-	case h.updating <- struct{}{}:
-		defer func() { <-h.updating }()
-		return f()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// await returns the suite once it is neither held nor changing. With claim, it
-// is then the caller's to pass to [Host.change].
-func (h *Host) await(ctx context.Context, claim bool) (*suite, error) {
-	for ctx.Err() == nil {
-		h.mu.Lock()
-		s, busy := h.loaded, h.loading
-		if busy == nil {
-			busy = h.released
-		}
-		if busy == nil && claim {
-			h.loading = make(chan struct{})
-		}
-		h.mu.Unlock()
-		if busy == nil {
-			return s, nil
-		}
-		select {
-		case <-busy:
-		case <-ctx.Done():
-		}
-	}
-	return nil, ctx.Err()
-}
-
 // change loads candidates into s, or into a new suite if s is nil or dies, and
 // puts that in force. The error is for a config that an extension refuses.
 func (h *Host) change(ctx context.Context, s *suite, found []*candidate, afresh bool) error {
@@ -107,25 +27,18 @@ func (h *Host) change(ctx context.Context, s *suite, found []*candidate, afresh 
 		s = h.newSuite()
 	}
 	quietly := afresh
-	for h.mu.Lock(); ; {
-		dead := s.dead
-		h.mu.Unlock()
-		if dead {
+	for {
+		if s.dead.Load() {
 			s, afresh = s.successor(ctx), false
 		}
 		s.load(ctx, found, afresh, quietly)
-		if h.mu.Lock(); !s.dead || h.ctx.Err() != nil {
+		if h.commit(s, h.ctx.Err() != nil) {
 			break
 		}
 	}
-	h.loaded = s
-	close(h.loading)
-	h.loading = nil
-	h.mu.Unlock()
-
 	if h.screen() != nil {
 		s.scope.Post(func() {
-			s.renderers.number = 0
+			s.renderers.number = 0 // the screen draws its transcript anew
 			s.paint()
 		})
 	}

@@ -64,7 +64,7 @@ func (d *Display) Complete(ctx context.Context, sigil, query string) (found []ui
 // PressKey runs what is bound to a key.
 func (d *Display) PressKey(key ui.Key) {
 	d.react(func(s *suite) {
-		if bound := s.widgets.keys.find(KeySpec{Key: key.Key, Ctrl: key.Ctrl, Shift: key.Shift}.key()); bound != nil {
+		if bound := s.widgets.keys.find(keySpec{Key: key.Key, Ctrl: key.Ctrl, Shift: key.Shift}.key()); bound != nil {
 			bound.value.run.fire()
 		}
 	})

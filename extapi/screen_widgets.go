@@ -23,7 +23,7 @@ const paintEvery = 30 * time.Millisecond
 type widgets struct {
 	status, footer, activity registry[callback]
 	themes                   registry[map[text.Tone]string]
-	keys                     names[KeySpec]
+	keys                     names[keySpec]
 	completers               names[completer]
 
 	scope   *runtime.Scope // of painting, which must not cause more painting
@@ -35,8 +35,8 @@ type widgets struct {
 	shown  ui.Widgets
 }
 
-// A KeySpec is a key that an extension has bound.
-type KeySpec struct {
+// A keySpec is a key that an extension has bound.
+type keySpec struct {
 	Key         string `json:"key"`
 	Ctrl        bool   `json:"ctrl,omitempty"`
 	Shift       bool   `json:"shift,omitempty"`
@@ -44,7 +44,7 @@ type KeySpec struct {
 	run         callback
 }
 
-func (k KeySpec) key() string {
+func (k keySpec) key() string {
 	name := k.Key
 	if k.Shift {
 		name = "shift+" + name
@@ -69,7 +69,7 @@ func widgetMembers() group {
 		"activity": adds(func(s *suite) *registry[callback] { return &s.widgets.activity }),
 		"key": method(func(c call) any {
 			spec := c.arg(0, "spec").Object()
-			c.suite.widgets.keys.claim(c, KeySpec{
+			c.suite.widgets.keys.claim(c, keySpec{
 				Key: strings.ToLower(spec.Field("key").Str()), Description: text.OneLine(spec.Field("description").StrOr("")),
 				Ctrl: spec.Field("ctrl").Truthy(), Shift: spec.Field("shift").Truthy(), run: c.function(spec.Field("run")),
 			})

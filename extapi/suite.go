@@ -55,34 +55,15 @@ type suite struct {
 	// refused is a fault that an extension found in the config.
 	refused error
 
-	dead bool // under the host's mu
-}
-
-// suite returns the extensions in force. It waits while they are being
-// changed, so a member must use its own extension's suite instead.
-func (h *Host) suite() *suite {
-	for {
-		h.mu.Lock()
-		s, loading := h.loaded, h.loading
-		h.mu.Unlock()
-		if loading == nil {
-			return s
-		}
-		<-loading
-	}
-}
-
-// present returns the extensions in force without waiting, or nil before the first load.
-func (h *Host) present() *suite {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.loaded
+	// dead is set once the watchdog has stopped the runtime.
+	dead atomic.Bool
 }
 
 // onLoop runs f on the loop and returns its result, or the zero value if ctx
 // ends first. Should the suite be replaced meanwhile, f runs on the new one.
-func onLoop[T any](ctx context.Context, h *Host, f func(*suite) T) (result T) {
-	for s, tried := h.suite(), (*suite)(nil); s != tried; s, tried = h.suite(), s {
+func onLoop[T any](ctx context.Context, h *Host, f func(*suite) T) (zero T) {
+	s := h.suite()
+	for {
 		var made T
 		err := s.scope.Call(ctx, func() (goja.Value, error) {
 			made = f(s)
@@ -91,8 +72,12 @@ func onLoop[T any](ctx context.Context, h *Host, f func(*suite) T) (result T) {
 		if err == nil {
 			return made
 		}
+		next := h.suite()
+		if next == s {
+			return zero
+		}
+		s = next
 	}
-	return result
 }
 
 func (h *Host) newSuite() *suite {

@@ -154,9 +154,12 @@ func (s *suite) permits(ctx context.Context, ev event, payload fields) (bool, er
 
 // tell gives an event to its handlers in order, and waits for each. One that
 // fails is reported, and the others still run.
-func (s *suite) tell(ctx context.Context, ev event, payload any) {
+func (s *suite) tell(ctx context.Context, ev event, payload any) { s.gather(ctx, ev, payload, nil) }
+
+// gather is tell, and has read take each handler's result on the loop.
+func (s *suite) gather(ctx context.Context, ev event, payload any, read func(result arg.Value)) {
 	for _, handler := range s.handlers[ev].all() {
-		if err := handler.value.patiently(ctx, nil, payload); err != nil {
+		if err := handler.value.patiently(ctx, read, payload); err != nil {
 			handler.ext.report(ev.handler(), err)
 		}
 	}

@@ -76,16 +76,11 @@ func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
 	t.suite().tell(ctx, agentStart, fields{"prompt": prompt})
 
 	message := core.Paragraphs(t.preamble(ctx), prompt, in.Attached, t.reminder(history))
-	for _, handler := range t.suite().handlers[beforeRequest].all() {
-		err := handler.value.patiently(ctx, func(result arg.Value) {
-			if result.IsString() {
-				message = core.Paragraphs(message, result.Str())
-			}
-		}, fields{"prompt": prompt, "messages": len(history)})
-		if err != nil {
-			handler.ext.report(beforeRequest.handler(), err)
+	t.suite().gather(ctx, beforeRequest, fields{"prompt": prompt, "messages": len(history)}, func(result arg.Value) {
+		if result.IsString() {
+			message = core.Paragraphs(message, result.Str())
 		}
-	}
+	})
 	t.opened = ctx.Err() == nil
 	return message, ctx.Err()
 }
@@ -102,8 +97,8 @@ func (t *turns) reminder(history []*model.Message) string {
 	return "[system-reminder]" + ending + ", so its work may be unfinished.[/system-reminder]"
 }
 
-// ErrStillTooLarge opens the error of a request that overflowed twice.
-var ErrStillTooLarge = errors.New("the conversation does not fit even after it was compacted; ask for less, or start afresh with /clear")
+// errStillTooLarge opens the error of a request that overflowed twice.
+var errStillTooLarge = errors.New("the conversation does not fit even after it was compacted; ask for less, or start afresh with /clear")
 
 // Step calls the model, and once more if a handler makes room after an overflow.
 func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.Reply, error) {
@@ -115,7 +110,7 @@ func (t *turns) Step(ctx context.Context, step int, req *model.Request) (model.R
 		}
 		reply, err := t.suite().send(ctx, step, *req)
 		if failure, ok := errors.AsType[*model.Error](err); ok && retried && failure.Class == model.Overflow {
-			err = fmt.Errorf("%w: %w", ErrStillTooLarge, err)
+			err = fmt.Errorf("%w: %w", errStillTooLarge, err)
 		}
 		if err == nil || retried || !t.madeRoom(ctx, err) {
 			return reply, err

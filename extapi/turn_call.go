@@ -23,6 +23,13 @@ import (
 // grace is how long a tool has, once told to stop, to hand in what it has.
 const grace = 1500 * time.Millisecond
 
+// withGrace returns a context that outlasts ctx by [grace].
+func withGrace(ctx context.Context) (patience context.Context, release func()) {
+	patience, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })
+	return patience, func() { stop(); giveUp() }
+}
+
 // A use is one call of a tool on its way through the extensions.
 type use struct {
 	*suite
@@ -238,43 +245,43 @@ func (u *use) execute(ctx context.Context, output func(string)) core.Result {
 	defer cancel()
 	// The signal is not ctx itself, as it must stay quiet when the tool ends well.
 	signal, abort := context.WithCancelCause(context.Background())
-	patience, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	defer context.AfterFunc(ctx, func() {
-		abort(context.Cause(ctx))
-		time.AfterFunc(grace, giveUp)
-	})()
+	defer context.AfterFunc(ctx, func() { abort(context.Cause(ctx)) })()
+	patience, release := withGrace(ctx)
+	defer release()
 	var over atomic.Bool
 	defer over.Store(true)
+	progress := func(text string) {
+		if !over.Load() {
+			output(text)
+		}
+	}
 
-	ext := u.tool.execute.ext
 	var result core.Result
 	err := u.tool.execute.await(patience, func(returned arg.Value) { result = u.resultOf(returned) },
-		func() goja.Value {
-			if u.guarded != nil && !bytes.Equal(u.guarded, u.inputJSON()) {
-				u.rt.Throw(errors.New("the call was blocked: its input changed after the guards had seen it"))
-			}
-			return u.input
-		},
-		func() goja.Value { return u.rt.Signal(signal) },
-		func() goja.Value {
-			return group{
-				"id":      property(func(*extension) any { return u.id }),
-				"agent":   property(func(*extension) any { return u.by.name() }),
-				"context": property(func(*extension) any { return u.context }),
-				"progress": method(func(c call) any {
-					if !over.Load() {
-						output(c.arg(0, "text").Str())
-					}
-					return nil
-				}),
-			}.bind(ext, "call")
-		})
+		u.unchangedInput, func() goja.Value { return u.rt.Signal(signal) }, func() goja.Value { return u.about(progress) })
 
 	if err != nil && ctx.Err() == nil {
 		result = failure(ctx, err)
 	}
 	return bounded(ctx, result)
+}
+
+// unchangedInput returns the input for the tool, and throws unless it is what the guards saw.
+func (u *use) unchangedInput() goja.Value {
+	if u.guarded != nil && !bytes.Equal(u.guarded, u.inputJSON()) {
+		u.rt.Throw(errors.New("the call was blocked: its input changed after the guards had seen it"))
+	}
+	return u.input
+}
+
+// about returns the third argument of a tool's execute.
+func (u *use) about(progress func(string)) goja.Value {
+	return group{
+		"id":       property(func(*extension) any { return u.id }),
+		"agent":    property(func(*extension) any { return u.by.name() }),
+		"context":  property(func(*extension) any { return u.context }),
+		"progress": method(func(c call) any { progress(c.arg(0, "text").Str()); return nil }),
+	}.bind(u.tool.execute.ext, "call")
 }
 
 // review shows the result to the tool_end handlers, which may replace it. They
@@ -283,9 +290,8 @@ func (u *use) review(ctx context.Context, result *core.Result) error {
 	if !u.handled(toolEnd) {
 		return nil
 	}
-	patience, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })()
+	patience, release := withGrace(ctx)
+	defer release()
 
 	reviewed := *result
 	var given *goja.Object

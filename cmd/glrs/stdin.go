@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/charmbracelet/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -25,7 +24,7 @@ func decodedStdin() io.Reader {
 
 // readStdin returns the text that was piped to glrs, and nothing from a terminal.
 var readStdin = sync.OnceValues(func() (string, error) {
-	if term.IsTerminal(os.Stdin.Fd()) {
+	if isTerminal(os.Stdin) {
 		return "", nil
 	}
 	// A pipe that was inherited by accident never closes, and would look like a hang.

@@ -1,4 +1,5 @@
 // Package debuglog keeps the latest diagnostics of a conversation in memory, for a bug report.
+// Write to a [Ring] with Printf and read it back with Lines. Mirror keeps a copy for after a crash.
 package debuglog
 
 import (

@@ -39,6 +39,7 @@ func diffBelow(above int, before, after []byte, maxBytes int) Difference {
 	if max(len(before), len(after)) > maxDiffSpan {
 		return Difference{Cut: true}
 	}
+	// This diff stays quick with thousands of changes, where the one in restyle gives up at a hundred.
 	unified := diff.Diff("a", before, "b", after)
 	var d Difference
 	var hunks strings.Builder

@@ -37,6 +37,12 @@ func (r Root) Abs(path string) string {
 	return filepath.Join(string(r), path)
 }
 
+// Inside returns the way from the root to an absolute path, if that lies below it. It follows no link.
+func (r Root) Inside(path string) (relative string, ok bool) {
+	relative, err := filepath.Rel(string(r), path)
+	return relative, err == nil && filepath.IsLocal(relative)
+}
+
 // statRegular describes the file at path, and refuses anything but an ordinary
 // one: opening the rest can block.
 func statRegular(path string) (fs.FileInfo, error) {

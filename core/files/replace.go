@@ -196,6 +196,7 @@ func restyle(raw, from, to, ending string) (string, error) {
 	lossy := !utf8.ValidString(raw)
 	var out strings.Builder
 	done := 0
+	// [Diff] anchors on lines that occur once, and would count a repeated line between two changes as new.
 	for _, change := range lcs.DiffLines(strings.SplitAfter(from, "\n"), toLines) {
 		out.WriteString(strings.Join(rawLines[done:change.Start], ""))
 		for i, line := range toLines[change.ReplStart:change.ReplEnd] {

@@ -89,7 +89,7 @@ func mentioned(places config.Places, word string) (string, error) {
 			if err != nil || name == "" {
 				continue
 			}
-			if inside, err := filepath.Rel(root, resolved); err == nil && filepath.IsLocal(inside) {
+			if inside, ok := files.Root(root).Inside(resolved); ok {
 				return inside, nil
 			}
 			return "", errors.New("it is outside the project")

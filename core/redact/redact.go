@@ -1,5 +1,6 @@
 // Package redact masks secrets in text and in JSON, in time that grows with
-// the input. It knows no secret itself: [Rules] say what to look for.
+// the input. It knows no secret itself: [Rules] say what to look for. [New] compiles
+// them into a [Redactor], whose Text and JSON return the masked bytes.
 package redact
 
 import (

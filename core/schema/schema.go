@@ -1,5 +1,8 @@
 // Package schema checks JSON values against JSON Schema, for config files and
 // for tools' input, and says in plain words what is wrong and where.
+//
+//	s, err := schema.Compile(source)
+//	err = s.Check(value) // a value from encoding/json; the error lists [Problems]
 package schema
 
 import (

@@ -12,6 +12,7 @@ import (
 
 	"glrs/cmd/glrs/internal/served"
 	"glrs/core"
+	"glrs/core/files"
 )
 
 // inputOf joins the blocks of a prompt into a message. A resource is named where
@@ -77,7 +78,7 @@ func placeOf(uri, root string) string {
 	if drive := strings.TrimPrefix(path, `\`); filepath.VolumeName(drive) != "" {
 		path = drive
 	}
-	if inside, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(inside) {
+	if inside, ok := files.Root(root).Inside(path); ok {
 		// With its folder, no file's name can pass for a command.
 		path = "." + string(filepath.Separator) + inside
 	}

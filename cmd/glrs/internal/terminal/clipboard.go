@@ -1,4 +1,5 @@
-// Package terminal is what the full screen and the plain surface both need of the terminal.
+// Package terminal is what the full screen and the plain surface both need of the terminal:
+// [CopyLocally] for the clipboard, and [HotKeyPause] to tell an answer from typing.
 package terminal
 
 import (

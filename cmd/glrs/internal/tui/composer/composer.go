@@ -1,5 +1,8 @@
 // Package composer is the editor for a message. It moves and deletes by
 // grapheme, and lays out only the lines near the caret.
+//
+// Give a [Composer] keys with Press and pasted text with Insert. View returns the
+// rows to draw, and Text the draft.
 package composer
 
 import (
