@@ -90,7 +90,7 @@ func (h *Host) remember(section string, change func(*config.Draft)) (outcome str
 	}
 	outcome = already
 	file := filepath.Join(h.Places.Root, ".glrs", "config.json")
-	err := config.Edit(file, h.configLock(), change, func(before, after string) error {
+	err := config.Edit(file, 0o644, h.configLock(), change, func(before, after string) error {
 		outcome = written
 		if err := h.trust.Carry(file, before, after); err != nil || h.trust.Trusts(file, after) {
 			return err
@@ -123,6 +123,7 @@ func changeUserConfig(c call) any {
 	h, changes := c.host, c.arg(0, "changes").Object().JSON()
 	return c.rt.Async(func(context.Context) (any, error) {
 		change := func(draft *config.Draft) { draft.Patch(changes) }
-		return h.userConfigFile(), config.Edit(h.userConfigFile(), h.configLock(), change, func(_, _ string) error { return h.configure() })
+		// Unlike a project's shared file, it may come to hold keys.
+		return h.userConfigFile(), config.Edit(h.userConfigFile(), 0o600, h.configLock(), change, func(_, _ string) error { return h.configure() })
 	})
 }

@@ -17,8 +17,8 @@ export interface Rules {
   site: Site;
   /** Why the saved refusals could not be read. */
   unreadable?: string;
-  /** Whether a command can be confined, or the user accepts that it is not. */
-  confines: () => boolean;
+  /** Why no command can be confined, unless the user accepts that. */
+  unconfinable: () => string | undefined;
 }
 
 export type Stage =
@@ -158,10 +158,11 @@ function decideCommand(subject: Subject, shell: Shell, rules: Rules): Decision {
   if (!isRated(mode)) return ask("unrated-rung", `the mode is ${mode}`);
   if (rest.length === 0)
     return { ...run("read-only", "it only reads the project"), confined: true };
-  if (!rules.confines()) {
+  const why = rules.unconfinable();
+  if (why) {
     return ask(
       "no-confinement",
-      "this system cannot confine it, and approvals.acceptUnconfined is not set",
+      `this system cannot confine it (${why}), and approvals.acceptUnconfined is not set`,
     );
   }
   const reason = "no entry covers it, and it may do more than read";
@@ -213,7 +214,7 @@ function decideByEntries(
   rules: Rules,
 ): Decision | undefined {
   if (rules.allow.length === 0) return undefined;
-  const opening = rest.length > 0 && (needsOpening(subject) || !rules.confines());
+  const opening = rest.length > 0 && (needsOpening(subject) || !!rules.unconfinable());
   const entries = rules.allow
     .filter(({ entry }) => entry.type === "shell" && (entry.unconfined || !opening))
     .sort((a, b) => Number(isRateDue(a.entry)) - Number(isRateDue(b.entry)));

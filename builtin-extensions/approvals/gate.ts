@@ -106,13 +106,15 @@ export class Gate {
       escalate,
       site,
       unreadable: grants.unreadable,
-      confines: () => this.confines(),
+      unconfinable: () => this.unconfinable(),
     });
     return { call, subject, decision };
   }
 
-  confines(): boolean {
-    return this.settings.acceptUnconfined || this.g.shell.confinement().tier !== "none";
+  unconfinable(): string | undefined {
+    if (this.settings.acceptUnconfined) return undefined;
+    const { tier, why } = this.g.shell.confinement();
+    return tier === "none" ? why || "the cause is unknown" : undefined;
   }
 
   private async settle(judged: Judged, signal: AbortSignal): Promise<string | Passed> {

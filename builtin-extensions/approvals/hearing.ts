@@ -33,7 +33,7 @@ export class Hearing {
       signal,
       reason: decision.reason,
       onceOnly: decision.onceOnly === true,
-      unconfined: !!subject.shell && (needsOpening(subject) || !this.gate.confines()),
+      unconfined: !!subject.shell && (needsOpening(subject) || !!this.gate.unconfinable()),
     };
     if (decision.action === "ask") return this.ask(about, record);
 

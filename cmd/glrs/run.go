@@ -32,10 +32,10 @@ func run(ctx context.Context, args []string) error {
 		fmt.Println("glrs", extapi.Version())
 		return nil
 	case inv.help || inv.command == "help":
-		return withExtensions(ctx, inv, func(h *extapi.Host) error {
-			extend(root, h)
-			return root.Help()
-		})
+		if err := withExtensions(ctx, inv, func(h *extapi.Host) error { extend(root, h); return nil }); err != nil {
+			report(fmt.Errorf("what extensions add is left out: %w", err))
+		}
+		return root.Help()
 	case inv.command == cobra.ShellCompRequestCmd:
 		return complete(ctx, root, inv.words)
 	case isSession(inv.command) && inv.print:

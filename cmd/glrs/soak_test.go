@@ -181,7 +181,7 @@ func TestSoak(t *testing.T) {
 	const extension = "home/.config/glrs/extensions/counter.ts"
 	s.write(extension, counter(0))
 	s.start("code", "/help").loaded()
-	g.flat(s.cmd.Process.Pid, soakLength(4, 250), 0.4, func(n int) {
+	g.flat(s.cmd.Process.Pid, soakLength(4, 250), 0.5, func(n int) {
 		s.model.Add(working(n)...)
 		s.Submit("work")
 		s.idle(fmt.Sprintf("Worked %d.", n))

@@ -17,12 +17,12 @@ import (
 // Edit reads file afresh, lets change set keys, and writes it with its comments
 // and layout kept. A file with a fault is left alone. If anything changed,
 // saved gets the [Layer.Digest] from before ("" for a new file) and after. All
-// of it happens under the lock at lockFile.
-func Edit(file, lockFile string, change func(*Draft), saved func(before, after string) error) error {
-	return files.Locked(lockFile, func() error { return editLocked(file, change, saved) })
+// of it happens under the lock at lockFile. A new file gets perm.
+func Edit(file string, perm fs.FileMode, lockFile string, change func(*Draft), saved func(before, after string) error) error {
+	return files.Locked(lockFile, func() error { return editLocked(file, perm, change, saved) })
 }
 
-func editLocked(file string, change func(*Draft), saved func(before, after string) error) error {
+func editLocked(file string, perm fs.FileMode, change func(*Draft), saved func(before, after string) error) error {
 	old, err := readLayer(file, Project)
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func editLocked(file string, change func(*Draft), saved func(before, after strin
 	if old.marked {
 		edited.source = append([]byte("\ufeff"), edited.source...)
 	}
-	if err := files.Write(file, edited.source, 0o644); err != nil {
+	if err := files.Write(file, edited.source, perm); err != nil {
 		return err
 	}
 	return saved(old.Digest, edited.Digest)

@@ -17,7 +17,7 @@ func edit(dir, before string, change func(*Draft)) (after string, err error) {
 	if err := os.WriteFile(file, []byte(before), 0o644); err != nil {
 		return "", err
 	}
-	err = Edit(file, filepath.Join(dir, "lock"), change, func(_, _ string) error { return nil })
+	err = Edit(file, 0o600, filepath.Join(dir, "lock"), change, func(_, _ string) error { return nil })
 	data, _ := os.ReadFile(file)
 	return string(data), err
 }
@@ -116,7 +116,7 @@ func TestEditsAtOnceAllLand(t *testing.T) {
 	for i := range 8 {
 		writers.Go(func() {
 			change := move(fmt.Sprint("e", i), "load", "disable")
-			if err := Edit(file, filepath.Join(dir, "lock"), change, func(_, _ string) error { return nil }); err != nil {
+			if err := Edit(file, 0o600, filepath.Join(dir, "lock"), change, func(_, _ string) error { return nil }); err != nil {
 				t.Error(err)
 			}
 		})

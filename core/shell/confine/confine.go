@@ -87,7 +87,10 @@ func (b *Box) open() error {
 	}
 	temp, err := os.MkdirTemp("", "glrs-")
 	if err != nil {
-		return err
+		// TMPDIR may name a folder that is gone. Commands get this one in its place.
+		if temp, _ = os.MkdirTemp("/tmp", "glrs-"); temp == "" {
+			return fmt.Errorf("it needs a temporary folder, so set TMPDIR to one that you can write: %w", err)
+		}
 	}
 	if b.setup.Temp, err = files.Resolve(temp); err == nil {
 		b.keeper, err = startKeeper(b.setup)
