@@ -1,4 +1,4 @@
-// Decides whether each tool call runs. docs/approvals.md describes it.
+// Decides whether each tool call runs. docs/approvals.md and approval-rules.md describe it.
 //
 // subject.ts gathers the facts of a call, decide.ts judges them by the rules, and gate.ts acts on
 // the decision. hearing.ts brings in the rater and the user, and bounds.ts holds what passes.
