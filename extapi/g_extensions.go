@@ -2,7 +2,9 @@ package extapi
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -43,8 +45,7 @@ func foldersBeside(c call) any {
 		taken[one.Name] = !one.Project || !one.untrusted()
 		dir := filepath.Join(filepath.Dir(one.Path), name)
 		if one.FirstParty() {
-			// A cache that cannot be written is not worth a warning at each start: `glrs doctor` tells of it.
-			dir, _ = c.host.layOut(path.Join(one.Name, filepath.ToSlash(name)))
+			dir = c.host.layOut(path.Join(one.Name, filepath.ToSlash(name)))
 		}
 		if info, err := os.Stat(dir); err == nil && info.IsDir() && !taken[dir] {
 			taken[dir] = true
@@ -54,17 +55,28 @@ func foldersBeside(c call) any {
 	return list
 }
 
-// layOut copies a folder of the first-party extensions into the cache, and
-// returns where it is. The API's declarations lie beside the extensions there.
-func (h *Host) layOut(folder string) (dir string, err error) {
-	root := filepath.Join(h.Places.Cache, "first-party")
-	if err = Mirror(builtin.Sources, folder, root); err == nil {
-		err = Mirror(Declarations, ".", root)
+// layOut copies a folder of the first-party extensions into the cache, or else into a temporary
+// folder, and returns where it is, if anywhere. The API's declarations lie beside the extensions there.
+func (h *Host) layOut(folder string) (dir string) {
+	if _, err := fs.Stat(builtin.Sources, folder); err != nil {
+		return ""
 	}
-	if err != nil {
-		return "", err
+	into := func(cache string) error {
+		root := filepath.Join(cache, "first-party")
+		dir = filepath.Join(root, filepath.FromSlash(folder))
+		return cmp.Or(Mirror(builtin.Sources, folder, root), Mirror(Declarations, ".", root))
 	}
-	return filepath.Join(root, filepath.FromSlash(folder)), nil
+	err := into(h.Places.Cache)
+	if err != nil && h.spareCache.Load() == nil {
+		if spare, err := os.MkdirTemp("", "glrs-"); err == nil {
+			h.spareCache.Store(&spare)
+		}
+	}
+	if spare := h.spareCache.Load(); err != nil && (spare == nil || into(*spare) != nil) {
+		h.warn(fmt.Errorf("the built-in %s are left out: %w; set XDG_CACHE_HOME to a folder that you can write", path.Base(folder), err))
+		return ""
+	}
+	return dir
 }
 
 // Mirror gives each file under a folder of from the same path and content under dir.

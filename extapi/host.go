@@ -20,6 +20,7 @@ package extapi
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -112,6 +113,8 @@ type Host struct {
 	choice   atomic.Pointer[choice]
 	compiler *runtime.Compiler
 	known    *catalogue.Catalogue
+	// spareCache is the temporary folder that stands in for a cache that cannot be written.
+	spareCache atomic.Pointer[string]
 	updates
 
 	turns    *turns
@@ -263,6 +266,9 @@ func (h *Host) Close() error {
 	defer h.working.Unlock()
 	h.leftovers.End()
 	h.box.Close()
+	if spare := h.spareCache.Load(); spare != nil {
+		_ = os.RemoveAll(*spare)
+	}
 	return h.Agent.Log().Close()
 }
 
