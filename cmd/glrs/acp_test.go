@@ -82,7 +82,7 @@ func (e *editor) project() string {
 func (e *editor) open(servers ...doc) *editor {
 	e.t.Helper()
 	got := e.call("session/new", doc{"cwd": e.project(), "mcpServers": append([]doc{}, servers...)})
-	e.inOrder(got, "'result':{'sessionId'")
+	e.inOrder(got, "'result':{", "'sessionId'")
 	e.session = got[len(got)-1]["result"].(doc)["sessionId"].(string)
 	e.inOrder(got[:len(got)-1], "!"+e.session)
 	return e
@@ -284,4 +284,18 @@ func TestACPWithTheOfficialClient(t *testing.T) {
 	s.inOrder(s.withOfficialClient("@agentclientprotocol/sdk@2.14.0", "acp.mjs"),
 		"available_commands_update", "agent_thought_chunk", "'tool_call'", "asked: allow_once", "'type':'diff'", "usage_update", "end_turn",
 		"cancelled", "listed: Write it", "user_message_chunk", "'type':'diff'", "'text':'Done.'", "loaded")
+}
+
+func TestACPOffersPickersForTheModeAndTheModel(t *testing.T) {
+	s := newStage(t)
+	s.env = []string{"XAI_API_KEY=xai-secret"}
+	e := s.editor(doc{}).open()
+	pick := func(id, value string) []doc {
+		return e.call("session/set_config_option", doc{"sessionId": e.session, "configId": id, "value": value})
+	}
+	s.inOrder(e.call("session/new", doc{"cwd": e.project(), "mcpServers": []doc{}}), "'category':'model','currentValue':'mock/m'", "'value':'xai/", "!'value':'openai/")
+	s.inOrder(pick("approvals", "manual"), "'result'", "'category':'mode','currentValue':'manual'")
+	s.inOrder(pick("approvals", "revoke 1"), "'code':-32602")
+	s.inOrder(e.prompt("/model mock/other"), "'currentValue':'mock/other'", "config_option_update")
+	s.inOrder(e.prompt("/approvals auto"), "'currentValue':'auto'", "config_option_update")
 }

@@ -100,20 +100,24 @@ func (a *agent) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk.
 	if err != nil {
 		return sdk.NewSessionResponse{}, err
 	}
-	return sdk.NewSessionResponse{SessionId: c.id}, nil
+	return sdk.NewSessionResponse{SessionId: c.id, ConfigOptions: c.options(ctx)}, nil
 }
 
 func (a *agent) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
 	c, err := a.reopen(ctx, req.SessionId, req.Cwd, req.McpServers)
-	if err == nil {
-		c.replay(c.Agent.Log().Entries().Before(c.past))
+	if err != nil {
+		return sdk.LoadSessionResponse{}, err
 	}
-	return sdk.LoadSessionResponse{}, err
+	c.replay(c.Agent.Log().Entries().Before(c.past))
+	return sdk.LoadSessionResponse{ConfigOptions: c.options(ctx)}, nil
 }
 
 func (a *agent) ResumeSession(ctx context.Context, req sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
-	_, err := a.reopen(ctx, req.SessionId, req.Cwd, req.McpServers)
-	return sdk.ResumeSessionResponse{}, err
+	c, err := a.reopen(ctx, req.SessionId, req.Cwd, req.McpServers)
+	if err != nil {
+		return sdk.ResumeSessionResponse{}, err
+	}
+	return sdk.ResumeSessionResponse{ConfigOptions: c.options(ctx)}, nil
 }
 
 // reopen is open for a recorded session. One that is open here starts again, with these servers.
@@ -293,8 +297,4 @@ func (*agent) DeleteSession(context.Context, sdk.DeleteSessionRequest) (none sdk
 
 func (*agent) SetSessionMode(context.Context, sdk.SetSessionModeRequest) (none sdk.SetSessionModeResponse, _ error) {
 	return none, sdk.NewMethodNotFound(sdk.AgentMethodSessionSetMode)
-}
-
-func (*agent) SetSessionConfigOption(context.Context, sdk.SetSessionConfigOptionRequest) (none sdk.SetSessionConfigOptionResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.AgentMethodSessionSetConfigOption)
 }

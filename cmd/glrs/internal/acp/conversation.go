@@ -65,6 +65,8 @@ func (c *conversation) prompt(ctx context.Context, in core.Input) (sdk.StopReaso
 	}
 
 	c.inOrder(func() { c.shown.end = core.TurnEnded{} })
+	// A command may change a setting, and so may the config of a project that is now trusted.
+	unsettling := c.unasked || extapi.IsCommand(in.Text)
 	err := c.Do(ctx, func() error {
 		if c.unasked {
 			if err := c.Reload(ctx); err != nil {
@@ -78,6 +80,9 @@ func (c *conversation) prompt(ctx context.Context, in core.Input) (sdk.StopReaso
 		}
 		return c.Say(ctx, in)
 	})
+	if unsettling {
+		c.send(sdk.SessionUpdate{ConfigOptionUpdate: &sdk.SessionConfigOptionUpdate{ConfigOptions: c.options(c.ctx)}})
+	}
 	ended := make(chan core.TurnEnded, 1)
 	c.inOrder(func() {
 		c.announce()
