@@ -28,7 +28,7 @@ func TestScreenWidgets(t *testing.T) {
 	s.Wait("日本…|…ef|…")
 	s.Submit("/screen")
 	s.Wait("rows 24 verbose false true", "bound true canAsk true")
-	s.Submit("/theme #102030")
+	s.Submit("/theme #102030 ") // without the space, Enter could choose from the menu that # opens
 	s.Submit("/theme red")
 	s.Wait("must be a colour")
 	s.colourOf("日本…", 0x10, 0x20, 0x30)
