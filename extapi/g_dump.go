@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"glrs/core/redact"
+	"glrs/core/text"
 	"glrs/extapi/internal/aisdk"
 	"glrs/extapi/internal/arg"
 )
@@ -85,7 +86,7 @@ func dumpList(r *redact.Redactor, n int, item func(i int) any) func(context.Cont
 }
 
 func dumpValue(out io.Writer, r *redact.Redactor, v any, margin, end string) error {
-	data, err := redact.Marshal(v)
+	data, err := text.JSON(v)
 	var indented bytes.Buffer
 	if err == nil {
 		err = json.Indent(&indented, r.JSON(data), margin, "  ")

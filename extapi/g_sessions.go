@@ -17,34 +17,24 @@ func storeMembers() group {
 	return group{"sessions": method(storedSessions), "deleteSession": method(deleteSession)}
 }
 
-// storedSessions builds its objects by hand: for thousands, JSON takes several times as long.
 func storedSessions(c call) any {
 	var wanted struct {
 		Matching []string `json:"matching"`
 		Limit    *int     `json:"limit"`
 	}
 	c.arg(0, "options").DecodeIfGiven(&wanted)
-	var found []session.Listing
+	found := []any{}
 	c.rt.Blocking(func() {
 		all, err := c.host.Sessions().List()
 		c.check(err)
 		for _, l := range all {
 			if (wanted.Limit == nil || len(found) < *wanted.Limit) && (wanted.Matching == nil || l.Holds(wanted.Matching)) {
-				found = append(found, l)
+				updated := time.Unix(0, l.Updated).UTC().Format("2006-01-02T15:04:05.000Z")
+				found = append(found, fields{"id": l.ID, "root": l.Root, "title": l.Title, "turns": l.Turns, "updatedAt": updated})
 			}
 		}
 	})
-	vm, listed := c.rt.VM(), make([]any, len(found))
-	for i, l := range found {
-		one := vm.NewObject()
-		_ = one.Set("id", l.ID)
-		_ = one.Set("root", l.Root)
-		_ = one.Set("title", l.Title)
-		_ = one.Set("turns", l.Turns)
-		_ = one.Set("updatedAt", time.Unix(0, l.Updated).UTC().Format("2006-01-02T15:04:05.000Z"))
-		listed[i] = one
-	}
-	return vm.NewArray(listed...)
+	return found
 }
 
 func deleteSession(c call) any {

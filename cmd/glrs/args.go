@@ -61,15 +61,13 @@ func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
 		args = args[1:]
 		spelt, value, hasValue := strings.Cut(arg, "=")
 		name, long := strings.CutPrefix(strings.ToLower(spelt), "--")
-		flag := own.Lookup(name)
-		if !long {
-			if flag = nil; len(spelt) == 2 && spelt[0] == '-' {
-				flag = own.ShorthandLookup(spelt[1:])
-			}
+		flag := lookUp(own, spelt)
+		if long {
+			flag = own.Lookup(name) // in any letter case
 		}
 		if i := slices.IndexFunc(specs, func(s extapi.FlagSpec) bool { return s.Short != "" && "-"+s.Short == spelt }); i >= 0 {
 			name, long = specs[i].Name, true
-		} else if specs == nil && !inv.print && len(spelt) == 2 && spelt[0] == '-' && spelt != "--" {
+		} else if specs == nil && !inv.print && isShort(spelt) {
 			long = true // an extension may take it
 		}
 		// A prompt may well speak of -h or -v.
@@ -115,6 +113,19 @@ func parse(args []string, specs []extapi.FlagSpec) (*invocation, error) {
 	}
 	inv.ReadOnly = inv.command == "chat"
 	return inv, inv.conflicts()
+}
+
+func isShort(spelt string) bool { return len(spelt) == 2 && spelt[0] == '-' && spelt != "--" }
+
+// lookUp returns the flag of a set that is spelt as --name or -n, or nil.
+func lookUp(set *pflag.FlagSet, spelt string) *pflag.Flag {
+	if name, long := strings.CutPrefix(spelt, "--"); long {
+		return set.Lookup(name)
+	}
+	if isShort(spelt) {
+		return set.ShorthandLookup(spelt[1:])
+	}
+	return nil
 }
 
 func isPrint(arg string) bool { return arg == "-p" || arg == "--print" }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -72,10 +73,14 @@ func rehearse(cmd *cobra.Command, options extapi.Options, f func(h *extapi.Host,
 }
 
 func printJSON(v any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
+	data, err := text.JSON(v)
+	if err != nil {
+		return err
+	}
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, data, "", "  ") // it is valid
+	_, err = fmt.Println(&indented)
+	return err
 }
 
 // say prints a line that may hold names and text from anywhere.

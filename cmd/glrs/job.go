@@ -88,12 +88,7 @@ func partition(set *pflag.FlagSet, args []string) (mine, rest []string) {
 			return mine, append(rest, args[i:]...)
 		}
 		spelt, _, hasValue := strings.Cut(args[i], "=")
-		var flag *pflag.Flag
-		if name, long := strings.CutPrefix(spelt, "--"); long {
-			flag = set.Lookup(name)
-		} else if len(spelt) == 2 && spelt[0] == '-' {
-			flag = set.ShorthandLookup(spelt[1:])
-		}
+		flag := lookUp(set, spelt)
 		if flag == nil {
 			rest = append(rest, args[i])
 			continue

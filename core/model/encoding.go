@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
@@ -9,6 +8,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"glrs/core/text"
 )
 
 type object = map[string]any
@@ -30,7 +31,7 @@ func (m *Message) encodedFor(protocol, label string, translate func(*Message, st
 	}
 	fresh := &encoding{of: m, protocol: protocol, label: label}
 	for _, value := range translate(m, label) {
-		part, err := encodeJSON(value)
+		part, err := text.JSON(value)
 		if err != nil {
 			return nil, fmt.Errorf("encode a %s message: %w", m.Role, err)
 		}
@@ -65,17 +66,8 @@ func systemMessage(req Request) [][]byte {
 	if req.System == "" {
 		return items
 	}
-	system, _ := encodeJSON(chatMessage{Role: "system", Content: req.System}) // Strings always encode.
+	system, _ := text.JSON(chatMessage{Role: "system", Content: req.System}) // Strings always encode.
 	return append(items, system)
-}
-
-// encodeJSON is json.Marshal without the escapes for HTML, which swell source code.
-func encodeJSON(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }
 
 func setIfGiven[T any](fields object, name string, value *T) {

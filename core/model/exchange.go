@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/packages/ssestream"
+
+	"glrs/core/text"
 )
 
 var errStalled = errors.New("stalled")
@@ -154,7 +156,7 @@ func (x *exchange) body(draft io.Reader) (body, error) {
 		x.overlay(fields, name, x.endpoint.fields[name])
 	}
 	delete(fields, x.historyKey)
-	head, err := encodeJSON(fields)
+	head, err := text.JSON(fields)
 	if err != nil {
 		return body{}, err
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"glrs/core/text"
 )
 
 // A messagesEvent is one event of a stream, or the whole message of a server that does not stream.
@@ -127,9 +129,9 @@ func (r *messagesReply) layout() (slots layout) {
 		s := slot{Call: block.call != nil, Text: block.textSize}
 		switch block.Type { // Strings always encode.
 		case "thinking":
-			s.Kept, _ = encodeJSON(object{"type": block.Type, "thinking": block.thinking.String(), "signature": block.Signature})
+			s.Kept, _ = text.JSON(object{"type": block.Type, "thinking": block.thinking.String(), "signature": block.Signature})
 		case "redacted_thinking":
-			s.Kept, _ = encodeJSON(object{"type": block.Type, "data": block.Data})
+			s.Kept, _ = text.JSON(object{"type": block.Type, "data": block.Data})
 		}
 		slots = append(slots, s)
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"glrs/core/text"
 )
 
 // These bound a reply, at many times what a model writes unless it is stuck in a loop.
@@ -86,7 +88,7 @@ func (r *openReply) whole(native any) (reply Reply, err error) {
 		reply.Message.Calls = append(reply.Message.Calls, call)
 	}
 	if native != nil {
-		reply.Message.Native, err = encodeJSON(native)
+		reply.Message.Native, err = text.JSON(native)
 	}
 	return reply, err
 }

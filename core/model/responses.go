@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+
+	"glrs/core/text"
 )
 
 // responses speaks OpenAI Responses. Nothing is stored with the provider, so
@@ -200,7 +202,7 @@ func (r *responsesReply) addItem(item responsesItem) {
 		default:
 			return
 		}
-		data, _ := encodeJSON(kept) // Strings always encode.
+		data, _ := text.JSON(kept) // Strings always encode.
 		r.slots = append(r.slots, slot{Kept: data})
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"glrs/core/text"
 )
 
 // Marker stands where a secret was.
@@ -184,16 +186,7 @@ func (r *Redactor) JSON(data []byte) []byte {
 	}
 }
 
-func quote(text []byte) []byte {
-	quoted, _ := Marshal(string(text)) // a string cannot fail
+func quote(s []byte) []byte {
+	quoted, _ := text.JSON(string(s)) // a string cannot fail
 	return quoted
-}
-
-// Marshal is [json.Marshal], but leaves the marker, and any other < or >, readable.
-func Marshal(v any) ([]byte, error) {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSuffix(data.Bytes(), []byte("\n")), err
 }

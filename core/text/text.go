@@ -1,7 +1,7 @@
 // Package text makes text from models, tools, files and extensions fit to
 // show: [Clean] removes what a terminal would obey and [Reveal] makes it
 // visible, [Clip] and [Wrap] fit a width, and [Line] carries styles by name,
-// for a surface to draw.
+// for a surface to draw. [JSON] writes a value so that its text stays readable.
 package text
 
 import (

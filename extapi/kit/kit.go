@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	builtin "glrs/builtin-extensions"
@@ -63,10 +64,14 @@ func checkFree(dir, name string) error {
 	return checkName(name)
 }
 
-func isFirstParty(name string) bool {
-	_, err := fs.Stat(builtin.Sources, name+"/index.ts")
-	return err == nil
+func firstPartyNames() (names []string) {
+	for _, src := range discover.FirstParty() {
+		names = append(names, src.Name)
+	}
+	return names
 }
+
+func isFirstParty(name string) bool { return slices.Contains(firstPartyNames(), name) }
 
 // New writes a working extension and its test, and returns its entry file.
 func New(dir, name string) (entry string, err error) {
@@ -102,12 +107,7 @@ func create(path string, content []byte) error {
 // place, and returns its entry file.
 func Eject(dir, name string) (entry string, err error) {
 	if !isFirstParty(name) {
-		var known []string
-		folders, _ := builtin.Sources.ReadDir(".")
-		for _, folder := range folders {
-			known = append(known, folder.Name())
-		}
-		return "", usagef("there is no first-party extension %q%s", name, text.Suggest(name, known))
+		return "", usagef("there is no first-party extension %q%s", name, text.Suggest(name, firstPartyNames()))
 	}
 	if err := checkFree(dir, name); err != nil {
 		return "", err

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"glrs/core/text"
 )
 
 // A Reply is one line of a script. In Text, Reasoning and calls, "{{n}}" stands
@@ -151,11 +153,9 @@ func namedEvent(kind string, fields object) string {
 
 // encode panics on a value that has no JSON form, which is a mistake in a script written in Go.
 func encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	data, err := text.JSON(value)
+	if err != nil {
 		panic(err)
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return string(data)
 }

@@ -1,11 +1,11 @@
 package print
 
 import (
-	"encoding/json"
 	"strings"
 
 	"glrs/core"
 	"glrs/core/session"
+	"glrs/core/text"
 )
 
 // showJSON writes an event as a line of stdout. Errors and what extensions
@@ -37,9 +37,6 @@ func sessionLine(log *session.Log) string {
 }
 
 func jsonLine(v any) string {
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // events hold only plain data
-	return line.String()
+	line, _ := text.JSON(v) // events hold only plain data
+	return string(line) + "\n"
 }
