@@ -901,8 +901,14 @@ export type Events = {
     string | false | { prompt?: string; systemPrompt?: string },
   ];
   agent_start: [{ prompt: string }, never];
-  /** Add text to the end of this turn's message. `messages` is the length of the history. */
-  before_request: [{ prompt: string; messages: number }, string];
+  /**
+   * Add text to the end of this turn's message. `messages` is the length of the history, and
+   * `previous` how its last turn ended, if that was in this run.
+   */
+  before_request: [
+    { prompt: string; messages: number; previous?: "done" | "interrupted" | "failed" },
+    string,
+  ];
   /** Before every model call of a turn. `g.compact` works here. */
   before_step: [ContextSize & { step: number }, never];
   /** The request did not fit. `g.compact` works here; answer true to have it sent once more. */

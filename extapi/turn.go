@@ -75,26 +75,18 @@ func (t *turns) OpenTurn(ctx context.Context, in core.Input) (string, error) {
 	t.system.Store(&system)
 	t.suite().tell(ctx, agentStart, fields{"prompt": prompt})
 
-	message := core.Paragraphs(t.preamble(ctx), prompt, in.Attached, t.reminder(history))
-	t.suite().gather(ctx, beforeRequest, fields{"prompt": prompt, "messages": len(history)}, func(result arg.Value) {
+	message := core.Paragraphs(t.preamble(ctx), prompt, in.Attached)
+	about := fields{"prompt": prompt, "messages": len(history)}
+	if t.ended == t.latest() && len(history) > 0 {
+		about["previous"] = t.previous
+	}
+	t.suite().gather(ctx, beforeRequest, about, func(result arg.Value) {
 		if result.IsString() {
 			message = core.Paragraphs(message, result.Str())
 		}
 	})
 	t.opened = ctx.Err() == nil
 	return message, ctx.Err()
-}
-
-// reminder tells the model of an ending that it cannot see in the history.
-func (t *turns) reminder(history []*model.Message) string {
-	if t.ended != t.latest() || t.previous == core.Done || len(history) == 0 {
-		return ""
-	}
-	ending := "The user interrupted your last turn"
-	if t.previous == core.Failed {
-		ending = "Your last turn failed"
-	}
-	return "[system-reminder]" + ending + ", so its work may be unfinished.[/system-reminder]"
 }
 
 // errStillTooLarge opens the error of a request that overflowed twice.

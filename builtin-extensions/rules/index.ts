@@ -6,6 +6,11 @@ import system from "./system.md";
 const READ_ONLY =
   "This session is read-only: no tool can change anything. Describe a change instead of making it; `glrs code` can make it.";
 
+const UNFINISHED = {
+  interrupted: "The user interrupted your last turn",
+  failed: "Your last turn failed",
+};
+
 export default async (g: Glrs): Promise<void> => {
   if (g.mode === "cli") return;
   const standing = await standingRules(g);
@@ -14,6 +19,12 @@ export default async (g: Glrs): Promise<void> => {
   if (g.readOnly) g.system(READ_ONLY);
   g.system(() => surroundings(g));
   if (standing.length > 0) g.system(`<repo-rules>\n${quoted(standing)}\n</repo-rules>`);
+
+  // The history does not show that a turn ended early.
+  g.on("before_request", ({ previous = "done" }) => {
+    if (previous === "done") return;
+    return `[system-reminder]${UNFINISHED[previous]}, so its work may be unfinished.[/system-reminder]`;
+  });
 
   // A folder's own rules come with the first file read in it, and again once the model has lost them.
   // Each agent has its own context, so each needs them.
