@@ -126,6 +126,3 @@ func (e *extension) loaded() Loaded {
 	tally(s.prompts.count(e)+s.system.count(e), "prompt")
 	return Loaded{e.Name, e.Origin(), strings.Join(parts, " · "), float64(e.took.Microseconds()) / 1000}
 }
-
-
-

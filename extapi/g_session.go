@@ -71,8 +71,6 @@ func sessionInfo(log *session.Log) fields {
 	}
 }
 
-
-
 func forkSession(c call) any {
 	log := c.host.Agent.Log()
 	entries, about := log.Entries(), fields{"id": log.ID}

@@ -117,8 +117,3 @@ func (s *suite) renderMounts() map[ui.Placement]ui.Mount {
 	}
 	return shown
 }
-
-
-
-
-
