@@ -118,7 +118,7 @@ func (g *gauge) flat(pid, rounds int, perLogByte float64, round func(n int)) {
 		room := 1<<20 + int64(perLogByte*float64(last.Log-first.Log))
 		// The slack is for a spare connection to the model.
 		if last.Heap <= first.Heap+room && last.Goroutines <= first.Goroutines+2 && last.Descriptors <= first.Descriptors+1 &&
-			last.Children <= first.Children && last.TempFiles <= 1+shell.KeptFiles {
+			last.Children <= first.Children && last.TempFiles <= first.TempFiles+shell.KeptFiles {
 			g.t.Logf("after %d requests: %v", len(g.model.Requests()), last)
 			break
 		} else if time.Now().After(deadline) {
