@@ -6,6 +6,8 @@ type Item = { text: string; status: "pending" | "active" | "done" };
 const ENTRY = "todo";
 /** The rows that the list may take above the status line. */
 const ROWS = 6;
+/** How many entries of the log are read at once. */
+const PAGE = 500;
 
 const LOOKS: Record<Item["status"], Span> = {
   pending: { text: "○" },
@@ -25,8 +27,13 @@ export default (g: Glrs): void => {
   if (g.mode === "cli") return;
   let items: Item[] = [];
   const restore = () => {
-    const lists = g.log(["custom"]).filter(({ custom }) => custom === ENTRY);
-    items = (lists.at(-1)?.data as Item[] | undefined) ?? [];
+    let list: unknown;
+    // From the end and a page at a time, since a long log is mostly on the disk.
+    for (let to = g.session().events; to > 0 && !list; to -= PAGE) {
+      const page = g.log(["custom"], { from: to - PAGE, to });
+      list = page.filter(({ custom }) => custom === ENTRY).at(-1)?.data;
+    }
+    items = (list as Item[] | undefined) ?? [];
   };
   const keep = (next: Item[]) => {
     items = next;
