@@ -23,12 +23,14 @@ import (
 type Schema struct {
 	compiled *jsonschema.Schema
 	source   []byte
+	budget   *budget
 }
 
 // Compile reads a schema that stands alone: it may not refer to files or URLs.
 func Compile(source []byte) (*Schema, error) {
 	const name = "glrs:///schema"
-	compiler := jsonschema.NewCompiler()
+	compiler, steps := jsonschema.NewCompiler(), &budget{}
+	compiler.RegisterExtension("budget", nil, steps)
 	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("it refers to %s, which is outside it", url)
 	}
@@ -43,7 +45,7 @@ func Compile(source []byte) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a usable JSON Schema: %w", err)
 	}
-	return &Schema{compiled, source}, nil
+	return &Schema{compiled, source, steps}, nil
 }
 
 // Check validates a value as encoding/json decodes it. What is wrong with the
@@ -52,7 +54,7 @@ func (s *Schema) Check(value any) error {
 	if problem := s.miscased("", value); problem != nil {
 		return Problems{*problem}
 	}
-	err := problemsOf(s.compiled.Validate(value))
+	err := problemsOf(s.budget.check(s.compiled, value))
 	var own struct{ ErrorMessage string }
 	if problems, ok := errors.AsType[Problems](err); ok && json.Unmarshal(s.source, &own) == nil && own.ErrorMessage != "" {
 		return Problems{{problems[0].Pointer, own.ErrorMessage}}
@@ -93,7 +95,7 @@ func (s *Schema) miscased(pointer string, value any) *Problem {
 func (s *Schema) Items() *Schema {
 	older, _ := s.resolved().Items.(*jsonschema.Schema)
 	if items := cmp.Or(s.resolved().Items2020, older); items != nil {
-		return &Schema{compiled: items}
+		return s.part(items)
 	}
 	return nil
 }
@@ -104,10 +106,10 @@ func (s *Schema) Keys() []string { return slices.Sorted(maps.Keys(s.resolved().P
 // Of returns the schema of an object's property, or nil if it may be anything.
 func (s *Schema) Of(key string) *Schema {
 	if named := s.resolved().Properties[key]; named != nil {
-		return &Schema{compiled: named}
+		return s.part(named)
 	}
 	if other, ok := s.resolved().AdditionalProperties.(*jsonschema.Schema); ok {
-		return &Schema{compiled: other}
+		return s.part(other)
 	}
 	return nil
 }
@@ -115,6 +117,10 @@ func (s *Schema) Of(key string) *Schema {
 // Closed reports whether an object may have no properties but its [Schema.Keys].
 func (s *Schema) Closed() bool {
 	return s.resolved().AdditionalProperties == false && len(s.resolved().PatternProperties) == 0
+}
+
+func (s *Schema) part(compiled *jsonschema.Schema) *Schema {
+	return &Schema{compiled: compiled, budget: s.budget}
 }
 
 func (s *Schema) resolved() *jsonschema.Schema {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+
+	"glrs/core/text"
 )
 
 var types = []Type{User, Assistant, Tool, Notice, Error, Custom, Title, Model, Cleared, Compacted, Rewound, Spent}
@@ -26,14 +28,12 @@ func content(header Header, entries []*Entry) []byte {
 }
 
 func encode(v any) []byte {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	line, err := text.JSON(v)
+	if err != nil {
 		// Only raw JSON that is not JSON can fail, and nothing makes that.
 		panic(err)
 	}
-	return line.Bytes()
+	return append(line, '\n')
 }
 
 // decode reads a line of a file, and returns nil if it is damaged.
