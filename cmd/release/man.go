@@ -32,7 +32,7 @@ func manPage(glrs program, docs string) (string, error) {
 	}
 
 	for _, from := range []struct{ section, file, column string }{
-		{"EXIT STATUS", "scripting.md", "Exit status"},
+		{"EXIT STATUS", "cli.md", "Status"},
 		{"ENVIRONMENT", "config.md", "Variable"},
 		{"FILES", "config.md", "File"},
 	} {

@@ -37,7 +37,7 @@ func TestFiles(t *testing.T) {
 		`\fB\-p, \-\-print\fR`, `\fB\-\-approvals `, // a flag of glrs, and an extension's
 		".SS glrs ext install\n", ".SS glrs api ag\\-ui\n", `\-\-cors\-origin`,
 		".SS glrs wt\n", `\fBwt rm NAME`, ".SS glrs history\n", ".SS glrs review\n", `\-\-pass`,
-		"\\fB130\\fR\n", `(| head)`, "GLRS_OFFLINE", `\(ti/.config/glrs/config.json`)
+		"\\fB129, 130, 143\\fR\n", `as with | head`, "GLRS_OFFLINE", `\(ti/.config/glrs/config.json`)
 	if strings.Contains(read(t, folder, "man/glrs.1"), ".SS glrs chat ") {
 		t.Error("the man page gives chat subcommands")
 	}
