@@ -65,12 +65,13 @@ func TestScreenNewKeepsTheConversationBefore(t *testing.T) {
 }
 
 func TestScreenShiftTabSwitchesPlanMode(t *testing.T) {
-	s := newStage(t).start()
-	s.Wait("mock/m · bypass") // Extensions' keys reach the screen with their status.
-	s.Press("shift+tab")
-	s.Wait("Plan mode is on")
+	s := newStage(t).start("--plan")
+	s.Wait("· plan mode") // An extension's keys reach the screen with its status.
 	s.Press("shift+tab")
 	s.Wait("Plan mode is off")
+	s.Gone("· plan mode")
+	s.Press("shift+tab")
+	s.Wait("· plan mode")
 }
 
 func TestScreenPickerPutsTheTitleFirstAndTheIDLast(t *testing.T) {

@@ -77,7 +77,7 @@ func (s *stage) start(args ...string) *stage {
 	return s
 }
 
-// loaded waits for the banner, which comes once the extensions have loaded.
+// loaded waits for the banner. The extensions that follow its own may still be loading.
 func (s *stage) loaded() *stage {
 	s.t.Helper()
 	s.Wait("/help for commands")
