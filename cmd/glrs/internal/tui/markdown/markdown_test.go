@@ -25,6 +25,7 @@ func draw(th *theme.Theme, source string, width int) string {
 }
 
 func TestDrawing(t *testing.T) {
+	rule := strings.Repeat("─", 20)
 	for source, want := range map[string]string{
 		"# Title\nsome **bold** `x`":                                  "Title\nsome bold `x`",
 		"- one two three four five six\n  - in":                       "• one two three four\n  five six\n  • in",
@@ -46,7 +47,9 @@ func TestDrawing(t *testing.T) {
 		"a &#27;[8m b":                                                "a &#27;[8m b",
 		"`a &lt; b` &lt; `\\*`":                                       "`a &lt; b` < `\\*`",
 		"[docs](http://a.b)\n\n[1]: http://c.d":                       "docs http://a.b\n\n[1]: http://c.d",
-		"---":                                                         strings.Repeat("─", 20),
+		"---\na\n* * *\n- b\n---":                                     rule + "\na\n" + rule + "\n• b\n" + rule,
+		"Title\n---\na":                                               "Title\na",
+		"---":                                                         rule,
 	} {
 		if got := draw(theme.Plain(), source, 20); got != want {
 			t.Errorf("%q drew\n%s\nwant\n%s", source, got, want)

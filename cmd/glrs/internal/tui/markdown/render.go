@@ -45,7 +45,7 @@ func (r *Renderer) rows(p Piece, width, depth int) []string {
 		marker, source := bullet(p.marker, source)
 		hang := ansi.StringWidth(marker)
 		rows = theme.Hang(r.prose(source, width-hang), r.Theme.Paint(text.Muted, marker), strings.Repeat(" ", hang))
-	case len(source) >= 3 && strings.Trim(source, "-*_ ") == "":
+	case p.kind == rule:
 		rows = []string{r.Theme.Rule(theme.Border, "", width)}
 	default:
 		rows = r.prose(source, width)

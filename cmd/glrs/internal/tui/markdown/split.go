@@ -27,6 +27,7 @@ const (
 	quote
 	table
 	code
+	rule
 )
 
 // A Piece is a block of Markdown, or a part of a long one.
@@ -138,6 +139,8 @@ func (s *Splitter) add(line string) {
 		s.fence, s.blank = fence, true
 		s.start(Piece{kind: code, indent: indent + len(marker), language: language})
 		return
+	case isRule(body) && (!continues(prose) || strings.Trim(body, "-") != ""): // dashes under prose make it a heading
+		s.start(Piece{kind: rule, indent: indent})
 	case marker != "":
 		s.start(Piece{kind: item, indent: indent, marker: marker})
 		s.inList, body = true, body[len(marker):]
@@ -195,6 +198,12 @@ func balanced(code string) bool {
 	return count("`")%2 == 0 && count(`"""`)%2 == 0 && count("/*") <= count("*/")
 }
 
+// isRule reports whether a line that starts with no space is three or more of one mark.
+func isRule(line string) bool {
+	mark := line[:1]
+	return strings.Contains("-*_", mark) && strings.Trim(line, mark+" ") == "" && strings.Count(line, mark) >= 3
+}
+
 // listMarker returns the bullet or number that starts a line, with its space.
 func listMarker(line string) string {
 	digits := len(line) - len(strings.TrimLeft(line, "0123456789"))
@@ -202,9 +211,7 @@ func listMarker(line string) string {
 	if digits > 0 {
 		signs = ".)"
 	}
-	isRule := len(line) > 4 && strings.Trim(line, "-* ") == ""
-	if digits > 9 || len(line) < digits+2 || line[digits+1] != ' ' || isRule ||
-		!strings.Contains(signs, line[digits:digits+1]) {
+	if digits > 9 || len(line) < digits+2 || line[digits+1] != ' ' || !strings.Contains(signs, line[digits:digits+1]) {
 		return ""
 	}
 	return line[:digits+2]
