@@ -7,16 +7,17 @@ import (
 	"sync/atomic"
 )
 
-// settledGrowth is the percentage by which the heap may grow between collections, after the first.
+// settledGrowth is the percentage by which the heap may grow between collections, after start-up.
 var settledGrowth atomic.Int32
 
-// tuneCollector puts off the first garbage collection until the heap holds 12 MB, three times Go's
-// own mark. Starting allocates nearly that much, and collecting on the way would take a quarter of
-// a short run's time to save a twentieth of its memory.
+// tuneCollector lets the heap grow twice as far as usual before its first two collections. A short
+// run then has one instead of four, which saves a tenth of its time for a thirtieth of its memory.
 func tuneCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	settledGrowth.Store(int32(debug.SetGCPercent(300)))
-	runtime.AddCleanup(new(*byte), func(struct{}) { debug.SetGCPercent(int(settledGrowth.Load())) }, struct{}{})
+	settledGrowth.Store(int32(debug.SetGCPercent(200)))
+	afterCollection(func() { afterCollection(func() { debug.SetGCPercent(int(settledGrowth.Load())) }) })
 }
+
+func afterCollection(do func()) { runtime.AddCleanup(new(*byte), func(do func()) { do() }, do) }
