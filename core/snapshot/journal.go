@@ -102,7 +102,7 @@ func (s Store) replay(id string) *Recording {
 	}
 	defer f.Close()
 	r, last := s.recording(id), time.Time{}
-	r.journal.broken = true
+	r.journal.broken, r.replayed = true, true
 	for decoder := gob.NewDecoder(bufio.NewReader(f)); ; {
 		var m memo
 		if decoder.Decode(&m) != nil {

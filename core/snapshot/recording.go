@@ -28,6 +28,8 @@ type Recording struct {
 	meddled  map[string]bool
 	journal  journal
 	released bool
+	// replayed is set if it was cut short, and rebuilt from its journal.
+	replayed bool
 }
 
 // A version is a state with its content.
@@ -127,9 +129,28 @@ func (r *Recording) begin() {
 }
 
 // paused reports whether a file was last changed in a pause.
-func (r *Recording) paused(s state) bool {
-	next, _ := slices.BinarySearchFunc(r.pauses, time.Unix(0, s.Stamp.Changed), func(p pause, t time.Time) int { return p.from.Compare(t) })
-	return s.Kind != folder && next > 0 && (r.pauses[next-1].to.IsZero() || s.Stamp.before(r.pauses[next-1].to))
+func (r *Recording) paused(s state) bool { return s.Kind != folder && r.inPause(s.Stamp) }
+
+func (r *Recording) inPause(s stamp) bool {
+	next, _ := slices.BinarySearchFunc(r.pauses, time.Unix(0, s.Changed), func(p pause, t time.Time) int { return p.from.Compare(t) })
+	return next > 0 && (r.pauses[next-1].to.IsZero() || s.before(r.pauses[next-1].to))
+}
+
+// movedInPause is paused for a path that has no time of its own to tell by: one that came along
+// with a folder and, where the last pause may have lasted for days, one that is gone.
+func (r *Recording) movedInPause(path string, s state) bool {
+	carried := s.Kind != absent && r.whole != nil && r.named[path] == nil && s.Stamp.before(r.whole.Taken)
+	gone := s.Kind == absent && r.replayed
+	root := filepath.ToSlash(r.store.Root)
+	for dir := parent(path); (carried || gone) && dir != path; path, dir = dir, parent(dir) {
+		if carried && dir == root {
+			break
+		}
+		if above := look(dir); above.Kind != absent && (gone || r.inPause(above.Stamp)) {
+			return r.inPause(above.Stamp)
+		}
+	}
+	return false
 }
 
 // before gives the first state of a path. That is not known outside the
@@ -184,7 +205,7 @@ func (r *Recording) Finish(ctx context.Context) error {
 				}
 			}
 		}
-		set.add(path, *old, after, r.meddled[path] || r.paused(after.state))
+		set.add(path, *old, after, r.meddled[path] || r.paused(after.state) || r.movedInPause(path, after.state))
 	}
 	defer r.store.prune(time.Now(), maxStoreBytes)
 	if err = set.close(); err == nil {

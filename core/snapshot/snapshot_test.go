@@ -133,6 +133,26 @@ func TestAChangeInAPauseIsAConflict(t *testing.T) {
 	}
 }
 
+func TestWhatMovesAfterAKillIsAConflict(t *testing.T) {
+	s, elsewhere := newStore(t), newStore(t)
+	elsewhere.write("photos/old/one", "the only copy")
+	s.write("src/a", "1")
+	s.write("unwanted", "1")
+	const tick = 30 * time.Millisecond
+	time.Sleep(tick)
+	r := s.Begin()
+	_ = r.KeepAll(t.Context())
+	Abandon(r.ID)
+	time.Sleep(tick)
+	if err := errors.Join(os.Rename(elsewhere.Root+"/photos", s.Root+"/photos"), os.Rename(s.Root+"/src", s.Root+"/lib"), os.Remove(s.Root+"/unwanted")); err != nil {
+		t.Fatal(err)
+	}
+	want := tree(s.Root)
+	if out, err := s.Revert([]string{r.ID}, RevertOptions{}); err != nil || len(out.Conflicts) == 0 || !maps.Equal(tree(s.Root), want) {
+		t.Errorf("%v, %+v, %q", err, out, tree(s.Root))
+	}
+}
+
 func TestNothingIsRestoredThroughALink(t *testing.T) {
 	s, elsewhere := newStore(t), t.TempDir()
 	s.write("dir/file", "old")
