@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 	"time"
 
@@ -70,7 +71,7 @@ type Resource struct {
 func (s *Server) Resources(ctx context.Context) ([]Resource, error) {
 	return ask(ctx, s, func(session *sdk.ClientSession) ([]Resource, error) {
 		all := []Resource{}
-		for one, err := range session.Resources(ctx, nil) {
+		for one, err := range withoutNulls(session.Resources(ctx, nil)) {
 			if err != nil {
 				return nil, err
 			}
@@ -78,7 +79,7 @@ func (s *Server) Resources(ctx context.Context) ([]Resource, error) {
 				break
 			}
 		}
-		for one, err := range session.ResourceTemplates(ctx, nil) {
+		for one, err := range withoutNulls(session.ResourceTemplates(ctx, nil)) {
 			// Many servers with resources do not know this request.
 			if err != nil || len(all) == 2*maxResources {
 				break
@@ -87,6 +88,13 @@ func (s *Server) Resources(ctx context.Context) ([]Resource, error) {
 		}
 		return all, nil
 	})
+}
+
+// withoutNulls leaves out the nulls of a server's list, which the SDK hands on.
+func withoutNulls[T any](list iter.Seq2[*T, error]) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		list(func(item *T, err error) bool { return item == nil && err == nil || yield(item, err) })
+	}
 }
 
 // Read fetches a resource.

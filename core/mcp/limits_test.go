@@ -30,6 +30,19 @@ func TestAnAnswerPastALimitIsNamed(t *testing.T) {
 	}
 }
 
+func TestNullsInAListAreLeftOut(t *testing.T) {
+	const server = `answer() { read -r line; id=${line#*\"id\":}; echo "{\"jsonrpc\":\"2.0\",\"id\":${id%%,*},\"result\":$1}"; }
+		answer '{"protocolVersion":"2025-06-18","capabilities":{"tools":{},"prompts":{}},"serverInfo":{"name":"s"}}'; read -r line
+		answer '{"tools":[null]}'; answer '{"prompts":[null,{"name":"p","arguments":[null]}]}'
+		answer '{"resources":[null]}'; answer '{"resourceTemplates":[null]}'; read -r line`
+	s := Connect(Config{Command: "bash", Args: []string{"-c", server}, Dir: t.TempDir()}, nil)
+	defer func() { <-s.Close() }()
+	resources, err := s.Resources(t.Context())
+	if state := s.State(); fmt.Sprint(err, resources, state.Tools, state.Prompts) != "<nil> [] [] [{p  []}]" {
+		t.Errorf("%v, %v, %+v", err, resources, state)
+	}
+}
+
 func TestSchemaDepth(t *testing.T) {
 	var nested any = object{}
 	for depth := 2; depth <= maxSchemaDepth+2; depth += 2 {

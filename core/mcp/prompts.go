@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -24,11 +25,12 @@ func listPrompts(ctx context.Context, session *sdk.ClientSession) []Prompt {
 	}
 	ctx, cancel := patience(ctx)
 	defer cancel()
-	for listed, err := range session.Prompts(ctx, nil) {
+	for listed, err := range withoutNulls(session.Prompts(ctx, nil)) {
 		if err != nil || len(prompts) == maxPrompts {
 			break
 		}
-		prompts = append(prompts, Prompt{listed.Name, cmp.Or(listed.Description, listed.Title), listed.Arguments})
+		arguments := slices.DeleteFunc(slices.Clone(listed.Arguments), func(it *sdk.PromptArgument) bool { return it == nil })
+		prompts = append(prompts, Prompt{listed.Name, cmp.Or(listed.Description, listed.Title), arguments})
 	}
 	return prompts
 }

@@ -42,7 +42,7 @@ func listTools(ctx context.Context, session *sdk.ClientSession) ([]Tool, error) 
 	}
 	ctx, cancel := patience(ctx)
 	defer cancel()
-	for listed, err := range session.Tools(ctx, nil) {
+	for listed, err := range withoutNulls(session.Tools(ctx, nil)) {
 		if err != nil {
 			return nil, err
 		}
