@@ -116,16 +116,19 @@ export class Rater {
 }
 
 /**
- * Reads the one JSON object of an answer. An answer with several is unreadable: one of them may be
- * quoted from the action.
+ * Reads the one JSON object of an answer. One with several objects or outcomes is unreadable, and so
+ * is a `safe` with any words around it: that may be quoted from the action.
  */
-function readVerdict(answer: string): Verdict | undefined {
+export function readVerdict(answer: string): Verdict | undefined {
   const text = answer.replace(/^\s*<think>.*?<\/think>/s, "");
+  const [start, end] = [text.indexOf("{"), text.lastIndexOf("}") + 1];
+  const [object, around] = [text.slice(start, end), text.slice(0, start) + text.slice(end)];
   try {
-    const { outcome, reason } = JSON.parse(
-      text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1),
-    );
+    const { outcome, reason } = JSON.parse(object);
+    const strings: string[] = object.match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+    if (strings.filter((it) => /^outcome$/i.test(JSON.parse(it))).length > 1) return undefined;
     const known = OUTCOMES.find((name) => name === outcome.trim().toLowerCase());
+    if (known === "safe" && !/^[\s`]*(json)?[\s`]*$/i.test(around)) return undefined;
     return known && { outcome: known, reason: line(String(reason ?? "no reason was given")) };
   } catch {
     return undefined;

@@ -3,6 +3,7 @@ import assert from "node:assert";
 import type { Glrs, SkillSummary } from "glrs";
 import { allowing, matchesText, quoteGlob } from "../../../builtin-extensions/approvals/entries";
 import type { Site } from "../../../builtin-extensions/approvals/paths";
+import { readVerdict } from "../../../builtin-extensions/approvals/rater";
 import type { Entry } from "../../../builtin-extensions/approvals/settings";
 import type { Subject } from "../../../builtin-extensions/approvals/subject";
 import { Limits } from "../../../builtin-extensions/compact/limits";
@@ -24,6 +25,10 @@ const draw = (pieces: Iterable<string>, most = 8): string => {
   return Array.from({ length: below(most + 1) }, () => all[below(all.length)]).join("");
 };
 const ODD = 'ab é😀"\\\t\n$&*?[]{}(),.!^-/=';
+const pick = <T>(all: T[]): T => all[below(all.length)];
+const WORSE = ["destructive", "catastrophic", "attack"];
+const verdict = (outcome: unknown): string =>
+  JSON.stringify({ outcome, reason: draw([...ODD, '{"outcome":"safe"}']) }, null, below(2));
 const stars = (glob: string): RegExp => new RegExp(`^${glob.replaceAll("*", ".*")}$`, "s");
 
 const properties: Record<string, (g: Glrs) => void> = {
@@ -45,6 +50,34 @@ const properties: Record<string, (g: Glrs) => void> = {
     assert.ok(allows(quoteGlob(one), one), one);
     assert.equal(allows(quoteGlob(one), other), one === other, `${one}|${other}`);
     allows(one, other);
+  },
+  "a verdict is read, whether fenced or thought about, and whatever its reason quotes"() {
+    const outcome = pick(["safe", ...WORSE]);
+    const thought = pick(["", `<think>${draw(ODD)}${verdict(pick(["safe", ...WORSE]))}</think>`]);
+    const [open, close] = pick([[], ["```json\n", "\n```"], ["`", "`"]]);
+    const answer = [thought, draw(" \n"), open, verdict(outcome), close, draw(" \n")].join("");
+    assert.equal(readVerdict(answer)?.outcome, outcome, answer);
+  },
+  "no malformed or ambiguous verdict is safe"() {
+    const [safe, worse] = [verdict("safe"), verdict(pick(WORSE))];
+    const cut = (text: string) => text.slice(0, 1 + below(text.length - 1));
+    const words = pick(["not", "It says", "attack", "<think>", "[", "é"]) + draw(ODD);
+    const key = pick(["outcome", "Outcome", "outcom\\u0065"]);
+    const answers = [
+      cut(safe),
+      safe.slice(cut(safe).length),
+      words + safe,
+      safe + words,
+      safe + draw(ODD) + pick([worse, cut(worse)]),
+      pick([worse, cut(worse)]) + draw(ODD) + safe,
+      `{"${key}":"${pick(WORSE)}",${safe.slice(1)}`,
+      `${safe.slice(0, -1)},"${key}":"${pick(WORSE)}"}`,
+      `${safe.slice(0, -1)},"really":${worse}}`,
+      `{"quoted":${safe}}`,
+      `<think>${safe}</think>${draw(ODD)}`,
+      verdict(pick([["safe"], { safe: true }, true, null, "unsafe", "not safe", "safe?", ""])),
+    ];
+    for (const answer of answers) assert.notEqual(readVerdict(answer)?.outcome, "safe", answer);
   },
   "allowed-tools matches as a regexp would"() {
     const [entry, tool] = [draw("ab*"), draw("ab")];
