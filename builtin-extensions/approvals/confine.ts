@@ -81,7 +81,8 @@ function survey(g: Glrs, site: Site): Lists {
     // These may lie inside a temporary folder.
     readOnly: [broad ? root : home, ...guarded.filter((path) => !own(path))],
     protect: [
-      ...guarded.filter(own).map((path) => `${path}/`),
+      // Another agent's folder is watched for, and not made.
+      ...guarded.filter(own).map((path) => (inside(path, `${root}/.claude`) ? path : `${path}/`)),
       ...(broad ? [] : [`${root}/.mcp.json`]),
       ...programs(g, site),
     ],

@@ -44,7 +44,7 @@ const CREDENTIALS =
 /** A longer path is not followed, and so counts as outside. */
 const MAX_PATH = 1024;
 
-const STEERING = /\/\.(git|glrs|agents|mcp\.json)(\/|$)/i;
+const STEERING = /\/\.(git|glrs|agents|mcp\.json|claude\/(skills|commands))(\/|$)/i;
 const DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|fd\/[0-2])$/;
 
 const slashed = (path: string): string =>
@@ -89,7 +89,9 @@ export function survey(g: Glrs): Site {
   const { config, agents, data, cache, temp } = g.places;
   const [root, home] = [real(g.root), real(g.places.home)];
   const credentials = CREDENTIALS.split(" ").map((name) => `${home}/${name}`);
-  const steering = [".git", ".glrs", ".agents"].map((name) => `${root}/${name}`);
+  const steering = [".git", ".glrs", ".agents", ".claude/skills", ".claude/commands"].map(
+    (name) => `${root}/${name}`,
+  );
   return {
     root,
     home,
