@@ -8,7 +8,7 @@ interface Options {
   start: string;
   reach: Reach;
   named: (path: string) => string;
-  /** `maxBytes` also bounds the whole: the rows past it stay bare. */
+  /** `maxBytes` bounds the whole: the rows past it stay bare. */
   limits: { maxBytes: number; maxLineBytes: number };
 }
 
@@ -28,19 +28,23 @@ export async function surround(
     const from = Math.max(line - lines, shownTo + 1);
     const to = Math.min(line + lines, next - 1);
     const judged = reach.judged?.map((it) => join(it, relative(resolve(g.root, start), path)));
-    const read = await g.files.read(path, {
-      ...limits,
-      ...reach,
-      judged,
-      offset: from,
-      limit: to - from + 1,
-    });
-    const around = read.lines.map((text, n) => `${named(path)}-${from + n}-${text}`);
+    const limit = to - from + 1;
+    const { maxLineBytes } = limits;
+    const range = { offset: from, limit, maxLineBytes, maxBytes: 2 * limit * maxLineBytes };
+    // A match stands even if its file is gone by now, or is one that only grep takes for text.
+    const read = await g.files.read(path, { ...range, ...reach, judged }).catch(() => undefined);
+    const around = (read?.lines ?? []).map((text, n) => `${named(path)}-${from + n}-${text}`);
     const gap = i > 0 && (shownTo === 0 || from > shownTo + 1) ? ["--"] : [];
     const [before, after] = [around.slice(0, line - from), around.slice(line - from + 1)];
-    blocks[i] = [...gap, ...before, rows[i], ...after].join("\n");
+    const block = () => [...gap, ...before, rows[i], ...after].join("\n");
+    // The first match is shown, with as much as fits.
+    while (i === 0 && block().length >= room && before.length + after.length > 0) {
+      if (before.length > after.length) before.shift();
+      else after.pop();
+    }
+    blocks[i] = block();
     room -= blocks[i].length + 1;
-    shownTo = next === Infinity ? 0 : to;
+    shownTo = next === Infinity ? 0 : line + after.length;
   }
   return blocks;
 }
