@@ -1,7 +1,7 @@
 // What a call that has passed is held to. The tool finds it in the call's context.
 import type { Glrs } from "glrs";
 import { confinement, personal, temporaries } from "./confine";
-import { DOTENV_GLOBS, isDotenv, onlySearches } from "./dotenv";
+import { DOTENV_GLOBS, dotenvFiles, isDotenv, onlySearches } from "./dotenv";
 import { quoteGlob } from "./entries";
 import type { Gate, Judged } from "./gate";
 import { inside, type Site } from "./paths";
@@ -22,7 +22,7 @@ export class Bounds {
     private readonly gate: Gate,
   ) {}
 
-  of(judged: Judged, confined: boolean): Passed {
+  of(judged: Judged, confined: boolean): Passed | Promise<Passed> {
     const { subject } = judged;
     const named = temporaries(subject, this.gate.site);
     if (named.length > 0) this.named = [...new Set([...named, ...this.named])].slice(0, MAX_NAMED);
@@ -30,8 +30,13 @@ export class Bounds {
     return subject.kind === "file" ? this.ofFileTool(judged) : undefined;
   }
 
-  private ofCommand({ shell }: Subject): Passed {
-    const dotenv = onlySearches(shell?.steps ?? []) ? DOTENV_GLOBS : [];
+  private ofCommand({ shell }: Subject): Passed | Promise<Passed> {
+    const steps = shell?.steps ?? [];
+    if (!onlySearches(steps)) return this.confined([]);
+    return dotenvFiles(this.g, steps, this.gate.site).then((dotenv) => this.confined(dotenv));
+  }
+
+  private confined(dotenv: string[]): Passed {
     const denied = [...dotenv, ...this.gate.hidden("read")];
     return { context: { confine: confinement(this.g, this.gate.site, denied, this.named) } };
   }
@@ -50,7 +55,8 @@ export class Bounds {
 /** The globs of the credentials that a search would come across. Where it starts has been judged. */
 function secretsBelow({ tool, touches }: Subject, site: Site): string[] {
   const { named, path: start } = touches[0] ?? { named: site.root, path: site.root };
-  const known = [...site.secret, ...(inside(site.home, start) ? personal(site) : [])];
+  const own = !site.broad && inside(start, site.root);
+  const known = [...site.secret, ...(own ? [] : personal(site))];
   const dotenv = tool === "grep" && !`${named}/${start}`.split("/").some(isDotenv);
   return [
     ...(dotenv ? DOTENV_GLOBS : []),

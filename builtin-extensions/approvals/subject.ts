@@ -1,6 +1,6 @@
 // The facts of a call. Only this step looks at the disk.
 import type { GuardedCall } from "glrs";
-import { printed, protectDotenv } from "./dotenv";
+import { protectDotenv, shownOrChanged } from "./dotenv";
 import { touchesOf } from "./operands";
 import { type Parse, type Part, split } from "./parts";
 import { inside, type Site, type Touch, touchFile } from "./paths";
@@ -61,7 +61,7 @@ export function describe({ name, input, access, meta }: Call, around: Surroundin
     subject.kind = "shell";
     subject.shell = shellOf(input.command, input.unconfined === true, around);
     subject.touches = subject.shell.steps.flatMap((step) => step.touches);
-    protectDotenv(printed(subject.shell.steps), around.site);
+    protectDotenv(shownOrChanged(subject.shell.steps), around.site);
     return subject;
   }
   const hints = { ...WORST, readOnlyHint: !mcp && access === "read" };

@@ -165,7 +165,7 @@ func TestReadOnlyList(t *testing.T) {
 			"cd src; cat ../a", "diff a b", "grep -A 3 x a", "sort -t / a", "git remote get-url origin",
 		},
 		"rater": {
-			"sh -c 'ls &>/dev/null touch x'", "command cd src; cat x", "printf %n PATH; ls", "source .env && make", "cp .env.example .env", "diff src odd", "git diff /data/x a",
+			"sh -c 'ls &>/dev/null touch x'", "command cd src; cat x", "printf %n PATH; ls", "source .env && make", "cp .env.example .env.test", "diff src odd", "git diff /data/x a",
 			"git blame -Slink a", "cd src && git status", "cd odd; find *", "cd $x; ls", "cat /tmp/x", strings.Repeat("cd aaaaaaaaaaaaaaaaaaaa && ", 2000) + "ls", "uniq - a", "echo $A", "ls {fd}>/dev/null",
 			"grep -A 3 /usr/local a", "rg -g '*.ts' ../x", "sed -i -e '/^x/d' a", "sed -i '' '/^x/d' a", "awk -v n=1 '/x/ {print n}' a", "grep -e a --label -e ../x",
 			"./configure --prefix=/usr", "ln -s ../a src/b", "git restore -S a", "git clean -fdn", "git checkout main", "git checkout -b src",
