@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -23,6 +24,8 @@ type ignores struct {
 	dir   string
 	rules []rule
 	outer *ignores
+	// unread names the file if it is too large to take the rules from.
+	unread string
 }
 
 type rule struct {
@@ -44,8 +47,21 @@ func (ig *ignores) match(path, name string, isDir bool) bool {
 	return false
 }
 
+// check fails if some rules are not known. To go on without them would show what they hide.
+func (ig *ignores) check() error {
+	for ; ig != nil; ig = ig.outer {
+		if ig.unread != "" {
+			return fmt.Errorf("%s is over %d MiB, too large to tell what it ignores", ig.unread, maxIgnoreBytes>>20)
+		}
+	}
+	return nil
+}
+
 // with adds the rules of file, if there is one, which apply to dir.
 func (ig *ignores) with(dir, file string) *ignores {
+	if info, err := statRegular(file); err == nil && info.Size() > maxIgnoreBytes {
+		return &ignores{dir: dir, unread: file, outer: ig}
+	}
 	var rules []rule
 	for line := range strings.Lines(strings.TrimPrefix(readSmall(file), "\uFEFF")) {
 		if rule, ok := parseRule(strings.TrimRight(line, "\r\n")); ok {

@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -14,6 +15,26 @@ func TestGlobLimits(t *testing.T) {
 		_, err := Root(t.TempDir()).Glob(t.Context(), Scope{Glob: glob}, 0)
 		if fits != (err == nil) || !fits && !strings.Contains(err.Error(), "1000 combinations") {
 			t.Errorf("%.60q: %v", glob, err)
+		}
+	}
+}
+
+func TestAnIgnoreFileThatIsTooLargeFailsTheSearch(t *testing.T) {
+	for _, file := range []string{".gitignore", ".git/info/exclude", "a/.gitignore", "a/b/.gitignore"} {
+		root := Root(t.TempDir())
+		for _, name := range []string{".git/HEAD", "a/b/secret", file} {
+			must(t, Write(root.Abs(name), []byte("secret\n#"), 0o600))
+		}
+		must(t, os.Truncate(root.Abs(file), maxIgnoreBytes))
+		if got, err := root.List(t.Context(), Scope{Path: "a"}); len(got) > 0 || err != nil {
+			t.Errorf("%s at the limit: %q, %v", file, got, err)
+		}
+		must(t, os.Truncate(root.Abs(file), maxIgnoreBytes+1))
+		if got, err := root.List(t.Context(), Scope{Path: "a"}); len(got) > 0 || !strings.Contains(fmt.Sprint(err), file+" is over 16 MiB") {
+			t.Errorf("%s over the limit: %q, %v", file, got, err)
+		}
+		if got, err := root.List(t.Context(), Scope{Path: "a", Ignored: true}); len(got) != 1 || err != nil {
+			t.Errorf("%s, with what is ignored: %q, %v", file, got, err)
 		}
 	}
 }

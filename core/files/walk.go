@@ -84,6 +84,8 @@ type walk struct {
 	slots                chan struct{}
 	running              sync.WaitGroup
 	excluded, unreadable atomic.Int64
+	// fault fails the whole walk.
+	fault atomic.Pointer[error]
 }
 
 func (r Root) newWalk(ctx context.Context, scope Scope) (*walk, error) {
@@ -165,6 +167,9 @@ func (w *walk) list(ctx context.Context) ([]string, error) {
 	var top []node
 	w.visit(ctx, w.place, rules, &top)
 	w.running.Wait()
+	if fault := w.fault.Load(); fault != nil {
+		return nil, w.failed(*fault)
+	}
 	return flatten([]string{}, top), ctx.Err()
 }
 
@@ -197,6 +202,10 @@ func (w *walk) visit(ctx context.Context, dir string, rules *ignores, nodes *[]n
 		}
 		if holds(entries, ".gitignore") {
 			rules = rules.with(dir, dir+".gitignore")
+		}
+		if err := rules.check(); err != nil {
+			w.fault.Store(new(err))
+			return
 		}
 	}
 	*nodes = make([]node, 0, len(entries))
