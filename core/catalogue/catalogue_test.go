@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -144,6 +145,36 @@ func TestMultipliers(t *testing.T) {
 	expect(t, c, "openai", "gpt-4o", `built-in {"id":"gpt-4o","context":128000,"in":5,"out":20,"read":2.5,`)
 	if problems := c.Problems(); len(problems) != 2 {
 		t.Errorf("reported %v", problems)
+	}
+}
+
+func TestTooManyModels(t *testing.T) {
+	var keyed, plain strings.Builder
+	for i := range maxModels {
+		fmt.Fprintf(&keyed, `,"m%d":{}`, i)
+		fmt.Fprintf(&plain, `,{"id":"m%d"}`, i)
+	}
+	options := refreshed(t)
+	options.URL = serve(t, map[string]string{
+		"/":       `{"openai":{"models":{"one":{}}},"other":{"models":{` + keyed.String()[1:] + `}}}`,
+		"/models": `{"data":[{"id":"one"}` + plain.String() + `]}`,
+	})
+	c := Open(options)
+	if err := c.Refresh(t.Context()); !errors.Is(err, errTooMany) {
+		t.Errorf("the catalogue: %v", err)
+	}
+	expect(t, c, "openai", "gpt-next", "models.dev")
+	base, _ := url.Parse(options.URL)
+	if err := c.Ask(t.Context(), "local", Endpoint{Base: base, HTTP: http.DefaultClient}, ""); !errors.Is(err, errTooMany) {
+		t.Errorf("a server: %v", err)
+	}
+	expect(t, c, "local", "one", "unknown")
+}
+
+func TestTooLargeAnAnswer(t *testing.T) {
+	address := serve(t, map[string]string{"/": `"` + strings.Repeat("a", maxListing-1) + `"`})
+	if err := (Endpoint{HTTP: http.DefaultClient}).fetch(t.Context(), address, nil, new(any)); !errors.Is(err, errTooLarge) {
+		t.Error(err)
 	}
 }
 

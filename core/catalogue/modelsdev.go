@@ -27,6 +27,8 @@ const (
 	fetchTimeout = 10 * time.Second
 	// maxListing bounds any list of models. That of models.dev is a few MiB.
 	maxListing = 64 << 20
+	// maxModels keeps a list short enough for an extension to go through without a pause.
+	maxModels = 50_000
 )
 
 // stamp is the file whose age is that of the copy.
@@ -66,7 +68,7 @@ func (c *Catalogue) Refresh(ctx context.Context) error {
 func (c *Catalogue) download(ctx context.Context, address string) error {
 	fetching, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	shelves := map[string][]byte{}
+	shelves, count := map[string][]byte{}, 0
 	err := (Endpoint{HTTP: http.DefaultClient}).read(fetching, address, nil, func(in *json.Decoder) error {
 		// One provider at a time, as the whole would take tens of MiB.
 		_, err := in.Token()
@@ -76,6 +78,9 @@ func (c *Catalogue) download(ctx context.Context, address string) error {
 			err = in.Decode(&provider)
 			name, ok := fileOf(fmt.Sprint(key))
 			if models := readProvider(provider); ok && len(models) > 0 {
+				if count += len(models); count > maxModels {
+					return errTooMany
+				}
 				shelves[name] = Encode(models)
 			}
 		}
@@ -160,7 +165,11 @@ func isName(id string) bool {
 	return id != "" && len(id) <= 512 && !strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsPrint(r) })
 }
 
-var errNoListing = errors.New("the answer is not a list of models")
+var (
+	errNoListing = errors.New("the answer is not a list of models")
+	errTooLarge  = fmt.Errorf("the answer is over %d MiB", maxListing>>20)
+	errTooMany   = fmt.Errorf("the answer has more than %d models", maxModels)
+)
 
 // fetch reads JSON into target. With a body, it posts that.
 func (e Endpoint) fetch(ctx context.Context, address string, body, target any) error {
@@ -188,8 +197,12 @@ func (e Endpoint) read(ctx context.Context, address string, body any, decode fun
 	if resp.StatusCode != http.StatusOK {
 		return fmt.Errorf("it answered %d", resp.StatusCode)
 	}
-	if decode(json.NewDecoder(io.LimitReader(resp.Body, maxListing))) != nil {
-		return cmp.Or(ctx.Err(), errNoListing)
+	answer := &io.LimitedReader{R: resp.Body, N: maxListing}
+	switch err := decode(json.NewDecoder(answer)); {
+	case err == nil || errors.Is(err, errTooMany):
+		return err
+	case answer.N == 0:
+		return errTooLarge
 	}
-	return nil
+	return cmp.Or(ctx.Err(), errNoListing)
 }

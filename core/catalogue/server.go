@@ -29,15 +29,25 @@ type Endpoint struct {
 // A listing is what a server says that it runs.
 type listing struct {
 	models []Model
+	// byName gives, for each name, the first of the models that answer to it.
+	byName map[string]*Model
 	// anyName says that its one model answers under every name.
 	anyName bool
 }
 
+func (l *listing) index() {
+	l.byName = make(map[string]*Model, len(l.models))
+	for i, m := range slices.Backward(l.models) {
+		l.byName[m.ID], l.byName[strings.TrimSuffix(m.ID, ":latest")] = &l.models[i], &l.models[i]
+	}
+}
+
 func (l listing) find(id string) (Model, bool) {
-	for _, m := range l.models {
-		if l.anyName || m.ID == id || m.ID == id+":latest" {
-			return m, true
-		}
+	if l.anyName && len(l.models) > 0 {
+		return l.models[0], true
+	}
+	if m, ok := l.byName[id]; ok {
+		return *m, true
 	}
 	return Model{}, false
 }
@@ -56,7 +66,11 @@ func (c *Catalogue) Ask(ctx context.Context, provider string, at Endpoint, only 
 	} else {
 		l, err = at.openAI(ctx)
 	}
+	if len(l.models) > maxModels {
+		l, err = listing{}, errTooMany
+	}
 	l.models = slices.DeleteFunc(l.models, func(m Model) bool { return !isName(m.ID) })
+	l.index()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A server that is busy for a moment has not changed the window of the model in use.
