@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -201,8 +202,14 @@ func digests(folder string) (map[string]string, error) {
 			sums[path] = item.Type().String()
 			return nil
 		}
-		content, err := fs.ReadFile(tree, path)
-		sums[path] = fmt.Sprintf("%x", sha256.Sum256(content))
+		file, err := tree.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		sum := sha256.New()
+		_, err = io.Copy(sum, file)
+		sums[path] = fmt.Sprintf("%x", sum.Sum(nil))
 		return err
 	})
 }

@@ -80,8 +80,10 @@ type copying struct {
 func (c *copying) add(path string, mode fs.FileMode, size int64, content io.Reader) error {
 	c.files, c.bytes = c.files+1, c.bytes+size
 	switch {
-	case c.files > maxFiles || c.bytes > maxBytes:
-		return fmt.Errorf("an extension may have at most %d files and %d MiB", maxFiles, maxBytes>>20)
+	case c.files > maxFiles:
+		return fmt.Errorf("the source has more than %d files, the most that an extension may have", maxFiles)
+	case c.bytes > maxBytes:
+		return fmt.Errorf("the source is over %d MiB, the most that an extension may have", maxBytes>>20)
 	case !filepath.IsLocal(path) || slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git"):
 		return fmt.Errorf("the source has a file named %q, which is not safe to write", path)
 	case path == receiptFile:
