@@ -72,6 +72,8 @@ func readFile(path string) ([]byte, error) {
 	tooLarge := fmt.Errorf("%s is larger than %d MiB, the most that can be read at once", path, maxRead>>20)
 	if info, err := file.Stat(); err == nil && info.Size() > maxRead {
 		return nil, tooLarge
+	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		return os.ReadFile(path) // Knowing the size, it takes less than half the memory.
 	}
 	data, err := io.ReadAll(io.LimitReader(file, maxRead+1))
 	if len(data) > maxRead {
