@@ -11,7 +11,7 @@ import (
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		"cd a && x=1 b {c,d}* ~/e 2>&1 | f", "cat <<E\n$(x)\nE", "f() { `g`; }; for i in $'\\0'; do :; done",
-		"case $a in b) (( c ));; esac # d", "[[ -f ${a:-<(b)} ]] &",
+		"case $a in b) (( c ));; esac # d", "[[ -f ${a:-<(b)} ]] &", "a <<E & b",
 	} {
 		f.Add(seed)
 	}

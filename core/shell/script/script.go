@@ -66,14 +66,16 @@ func Parse(text, dir, home string) (Script, error) {
 	}
 	r := reader{text: text, home: home, listings: maxListed}
 	r.Commands = []Command{}
-	at := folders{dir}
+	// All is parsed first: in "a <<E; b", the parser gives out a before it has read the document.
+	var stmts []*syntax.Stmt
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
 			r.Problem = err.Error()
 			break
 		}
-		at = r.statement(stmt, scope{dirs: at}).either()
+		stmts = append(stmts, stmt)
 	}
+	r.statements(stmts, scope{dirs: folders{dir}})
 	if r.full() {
 		return Script{}, ErrTooLarge
 	}

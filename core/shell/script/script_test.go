@@ -51,6 +51,7 @@ func TestParse(t *testing.T) {
 		"a 2>&1 >&- >b >>c <d &>e >&f":              "a write:b write:c read:d write:e write:f",
 		"{ a; } >b":                                 "write:b / a",
 		"a <<E\n$(b)\nE":                            "b / a text:$(b)\n?",
+		"a <<E; b <<F & c\n$(d)\nE\n$(e)\nF":        "d / a text:$(d)\n? / e / b text:$(e)\n? / c",
 		"a <<'E'\n$(b)\nE":                          "a text:$(b)\n",
 		"a <<-E\n\tb \\\n\tc\n\tE\nd <<E <<F\nE\nF": "a text:\tb \tc\n\t / d text: text:",
 		"a \"$(b <<'E'\nc (d)\nE\n)\"":              "b text:c (d)\n / a $(b <<'E'\nc (d)\nE\n)?",
@@ -106,6 +107,8 @@ func TestAgreesWithBash(t *testing.T) {
 	pieces := []string{
 		"p1", "p2", "p3", " p4 ", " ", " ", ";", "\n", "&&", "||", "|", "'", `"`, `\`, "\\\n", "#", "`", "$(", ")", "(",
 		"$'", "$", "{", "}", ",", "<<E\n", "<<'E'\n", "\nE\n", "<<<", "!", "=", "\t", "2>&1", "''", "<<-E\n", "E",
+		"<<E;", "<<E ", "<<E&", "\n$(p5)\nE\n", "$(p6)", "`p7`", "&", "|&", ">", "<", "<(", "{ ", "; }", "${x}", "${x:-",
+		"if p1; then ", "; fi", "time ", "! ", "x=", "x=(", "x[", "]", "]=", "*", `$"`, "$[", "((", "))", "[[ ", " ]]", "~",
 	}
 	const prelude = `FUNCNEST=2; command_not_found_handle() { printf '%s\0' "${1//$'\n'/N}" >&9; }; exec 9>&1 >&2; eval -- "$1"`
 	bash, err := exec.LookPath("bash")
@@ -113,7 +116,7 @@ func TestAgreesWithBash(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
-	for compared := 0; compared < 400; {
+	for compared := 0; compared < 1000; {
 		var text strings.Builder
 		for range 2 + random.IntN(12) {
 			text.WriteString(pieces[random.IntN(len(pieces))])
