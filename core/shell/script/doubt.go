@@ -29,6 +29,18 @@ func (r *reader) checkText() {
 	}
 }
 
+func (r *reader) checkAssign(assign *syntax.Assign) {
+	indexed := assign.Index != nil
+	if assign.Array != nil {
+		indexed = indexed || slices.ContainsFunc(assign.Array.Elems, func(e *syntax.ArrayElem) bool { return e.Index != nil })
+		// To bash the word goes on, so that a # there starts no comment.
+		next := r.text[min(int(assign.Array.End().Offset()), len(r.text)):]
+		r.doubt(next != "" && !strings.Contains(" \t\n;&|)", next[:1]), "text follows an array with no space between")
+	}
+	// Bash evaluates a subscript once its quotes are gone.
+	r.doubt(indexed && strings.ContainsAny(r.source(assign), "'\\"), "an assignment has a subscript and quoted text")
+}
+
 // checkDocument makes sure that a here-document ends where bash would end it: at
 // the first line that is its delimiter, whatever expansions the body holds.
 func (r *reader) checkDocument(redir *syntax.Redirect) {

@@ -228,6 +228,8 @@ func (r *reader) binary(cmd *syntax.BinaryCmd, s scope) outcome {
 	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
 		s = r.piped(s)
 		s.concurrent = true
+		_, timed := cmd.Y.Cmd.(*syntax.TimeClause)
+		r.doubt(timed, "time follows a pipe, where bash runs the program of that name")
 		r.statement(cmd.X, s)
 		r.statement(cmd.Y, s)
 		return stays(s.dirs)
@@ -269,6 +271,8 @@ func (r *reader) within(node syntax.Node, s scope) (moved bool) {
 		case *syntax.ProcSubst:
 			r.statements(inner.Stmts, s)
 			return false
+		case *syntax.Assign:
+			r.checkAssign(inner)
 		case *syntax.ArithmExp, *syntax.ExtGlob:
 			r.opaque(r.source(inner), s)
 		case *syntax.ParamExp:

@@ -77,7 +77,8 @@ func TestParse(t *testing.T) {
 func TestProblemsKeepEarlierCommands(t *testing.T) {
 	for _, text := range []string{"a\n)", "a\nb 'c", "a \r# b; c", "a \x00", "a; b `c '`;d;`'`", "a; b $(c <<E\nE)\nd\nE\n)", "a >&'$(b)'",
 		"a <<E\n${x}E\nb '\nE\nc #'", "a; b <<E\n$(c '\nE\nd\n')\nE",
-		"a <<E\n\\\nE\nb\nE", "a \\\\\\\nb", `a \`, "a \"$\\\n(b)\""} {
+		"a <<E\n\\\nE\nb\nE", "a \\\\\\\nb", `a \`, "a \"$\\\n(b)\"",
+		"a; x=(b)#; c", "a; declare x=(b)#; c", "a; x['$(b)']=1", "a; x=(['$(b)']=1)", "a | time -v b"} {
 		parsed, err := Parse(text, "/", "/h")
 		if err != nil || parsed.Problem == "" || parsed.Commands[0].Words[0].Text != "a" {
 			t.Errorf("%q gives %+v, %v", text, parsed, err)
@@ -108,7 +109,9 @@ func TestAgreesWithBash(t *testing.T) {
 		"p1", "p2", "p3", " p4 ", " ", " ", ";", "\n", "&&", "||", "|", "'", `"`, `\`, "\\\n", "#", "`", "$(", ")", "(",
 		"$'", "$", "{", "}", ",", "<<E\n", "<<'E'\n", "\nE\n", "<<<", "!", "=", "\t", "2>&1", "''", "<<-E\n", "E",
 		"<<E;", "<<E ", "<<E&", "\n$(p5)\nE\n", "$(p6)", "`p7`", "&", "|&", ">", "<", "<(", "{ ", "; }", "${x}", "${x:-",
-		"if p1; then ", "; fi", "time ", "! ", "x=", "x=(", "x[", "]", "]=", "*", `$"`, "$[", "((", "))", "[[ ", " ]]", "~",
+		"if p1; then ", "; fi", "time ", "! ", "x=", "x=(", "x[", "]", "]=", `$"`, "$[", "((", "))", "[[ ", " ]]", "x=(p1)", "'$(p8)'",
+		"for x in p1; do ", "; done", "case p1 in ", "p1) ", ";; esac", "declare ", "export ", "let ", "$((", "${x:", "${x[",
+		"${!", "${x#", "@(", "x+=", ">(", "<>", ">|", "&>", "{x}>", "=~ ", "-v ", "\\`", `\"`,
 	}
 	const prelude = `FUNCNEST=2; command_not_found_handle() { printf '%s\0' "${1//$'\n'/N}" >&9; }; exec 9>&1 >&2; eval -- "$1"`
 	bash, err := exec.LookPath("bash")
@@ -124,7 +127,7 @@ func TestAgreesWithBash(t *testing.T) {
 		parsed, err := Parse(text.String(), dir, dir)
 		var programs []string
 		for _, c := range parsed.Commands {
-			if len(c.Words) > 0 && c.Words[0].Unknown {
+			if len(c.Words) > 0 && (c.Words[0].Unknown || c.Words[0].Matches != nil) {
 				err = errors.ErrUnsupported
 			} else if len(c.Words) > 0 {
 				programs = append(programs, strings.ReplaceAll(c.Words[0].Text, "\n", "N"))
