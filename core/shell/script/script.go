@@ -304,8 +304,9 @@ func (r *reader) redirects(redirs []*syntax.Redirect, s scope) (found []Redirect
 			if target := redir.Word.Lit(); target == "-" || target != "" && strings.Trim(target, "0123456789") == "" {
 				continue
 			}
-			// Bash expands this word twice.
-			r.doubt(strings.ContainsAny(r.source(redir.Word), "'\"\\$`*?["), "what follows >& is neither a descriptor nor a plain name")
+			// Bash expands this word twice, and takes what follows a "-" for the next word.
+			source := r.source(redir.Word)
+			r.doubt(strings.ContainsAny(source, "'\"\\$`*?[") || strings.HasPrefix(source, "-"), "what follows >& is neither a descriptor nor a plain name")
 		case syntax.RdrIn:
 			kind = "read"
 		}

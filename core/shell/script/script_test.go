@@ -78,7 +78,8 @@ func TestProblemsKeepEarlierCommands(t *testing.T) {
 	for _, text := range []string{"a\n)", "a\nb 'c", "a \r# b; c", "a \x00", "a; b `c '`;d;`'`", "a; b $(c <<E\nE)\nd\nE\n)", "a >&'$(b)'",
 		"a <<E\n${x}E\nb '\nE\nc #'", "a; b <<E\n$(c '\nE\nd\n')\nE",
 		"a <<E\n\\\nE\nb\nE", "a \\\\\\\nb", `a \`, "a \"$\\\n(b)\"",
-		"a; x=(b)#; c", "a; declare x=(b)#; c", "a; x['$(b)']=1", "a; x=(['$(b)']=1)", "a | time -v b"} {
+		"a; x=(b)#; c", "a; declare x=(b)#; c", "a; x['$(b)']=1", "a; x=(['$(b)']=1)", "a | time -v b",
+		"a >&-b", "a <& -b"} {
 		parsed, err := Parse(text, "/", "/h")
 		if err != nil || parsed.Problem == "" || parsed.Commands[0].Words[0].Text != "a" {
 			t.Errorf("%q gives %+v, %v", text, parsed, err)
@@ -111,7 +112,7 @@ func TestAgreesWithBash(t *testing.T) {
 		"<<E;", "<<E ", "<<E&", "\n$(p5)\nE\n", "$(p6)", "`p7`", "&", "|&", ">", "<", "<(", "{ ", "; }", "${x}", "${x:-",
 		"if p1; then ", "; fi", "time ", "! ", "x=", "x=(", "x[", "]", "]=", `$"`, "$[", "((", "))", "[[ ", " ]]", "x=(p1)", "'$(p8)'",
 		"for x in p1; do ", "; done", "case p1 in ", "p1) ", ";; esac", "declare ", "export ", "let ", "$((", "${x:", "${x[",
-		"${!", "${x#", "@(", "x+=", ">(", "<>", ">|", "&>", "{x}>", "=~ ", "-v ", "\\`", `\"`,
+		"${!", "${x#", "@(", "x+=", ">(", "<>", ">|", "&>", "{x}>", "=~ ", "-v ", ">&", "<&", "-", "1", "\\`", `\"`,
 	}
 	const prelude = `FUNCNEST=2; command_not_found_handle() { printf '%s\0' "${1//$'\n'/N}" >&9; }; exec 9>&1 >&2; eval -- "$1"`
 	bash, err := exec.LookPath("bash")
