@@ -46,6 +46,7 @@ func TestParse(t *testing.T) {
 		`r''m "a b" \$x "\n\"" $'\x41'`:             `rm a b $x \n" A`,
 		`a ~ ~/x '~' ~"y" $HOME "${HOME}"`:          "a /h /h/x ~ ~y? /h /h",
 		"a $x $(b `c`) <(d)":                        "c / b `c`? / d / a $x? $(b `c`)? <(d)?",
+		"a if=~/x --of=~/x b=c:~ d==~":              "a if=/h/x --of=~/x b=c:~? d==~",
 		"V=$(a) b":                                  "a / V=$(a) b",
 		"a {b,c}d ~/{e,f} '{g,h}'":                  "a bd cd /h/e /h/f {g,h}",
 		"a 2>&1 >&- >b >>c <d &>e >&f":              "a write:b write:c read:d write:e write:f",
@@ -103,8 +104,9 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-// Bash must run no program that Parse missed. The pieces name no real program and no path, so
-// all that bash can do is report a name, or make a file in an empty folder.
+// Bash must run no command that Parse missed, and give each the same words.
+// The pieces name no real program and no path outside the test's folder, so
+// all that bash can do is report a command, or make a file in an empty folder.
 func TestAgreesWithBash(t *testing.T) {
 	pieces := []string{
 		"p1", "p2", "p3", " p4 ", " ", " ", ";", "\n", "&&", "||", "|", "'", `"`, `\`, "\\\n", "#", "`", "$(", ")", "(",
@@ -114,7 +116,7 @@ func TestAgreesWithBash(t *testing.T) {
 		"for x in p1; do ", "; done", "case p1 in ", "p1) ", ";; esac", "declare ", "export ", "let ", "$((", "${x:", "${x[",
 		"${!", "${x#", "@(", "x+=", ">(", "<>", ">|", "&>", "{x}>", "=~ ", "-v ", ">&", "<&", "-", "1", "\\`", `\"`,
 	}
-	const prelude = `FUNCNEST=2; command_not_found_handle() { printf '%s\0' "${1//$'\n'/N}" >&9; }; exec 9>&1 >&2; eval -- "$1"`
+	const prelude = `FUNCNEST=2; command_not_found_handle() { local all="$*"; printf '%s\0' "${all//$'\n'/N}" >&9; }; exec 9>&1 >&2; eval -- "$1"`
 	bash, err := exec.LookPath("bash")
 	if err != nil {
 		t.Fatal(err)
@@ -126,24 +128,26 @@ func TestAgreesWithBash(t *testing.T) {
 			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
 		parsed, err := Parse(text.String(), dir, dir)
-		var programs []string
+		var commands []string
 		for _, c := range parsed.Commands {
-			if len(c.Words) > 0 && (c.Words[0].Unknown || c.Words[0].Matches != nil) {
-				err = errors.ErrUnsupported
-			} else if len(c.Words) > 0 {
-				programs = append(programs, strings.ReplaceAll(c.Words[0].Text, "\n", "N"))
+			var words []string
+			for _, w := range c.Words {
+				if words = append(words, w.Text); w.Unknown || w.Matches != nil {
+					err = errors.ErrUnsupported
+				}
 			}
+			commands = append(commands, strings.ReplaceAll(strings.Join(words, " "), "\n", "N"))
 		}
 		if err != nil || parsed.Problem != "" {
 			continue
 		}
 		compared++
 		cmd := exec.Command(bash, "-c", prelude, "bash", text.String())
-		cmd.Dir, cmd.Env = dir, []string{"PATH=" + filepath.Join(dir, "none")}
+		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "PATH=" + filepath.Join(dir, "none")}
 		ran, _ := cmd.Output()
-		for name := range strings.SplitSeq(strings.TrimSuffix(string(ran), "\x00"), "\x00") {
-			if name != "" && !slices.Contains(programs, name) {
-				t.Errorf("in %q bash ran %q, and Parse saw %q", text.String(), name, programs)
+		for command := range strings.SplitSeq(strings.TrimSuffix(string(ran), "\x00"), "\x00") {
+			if command != "" && !slices.Contains(commands, command) {
+				t.Errorf("in %q bash ran %q, and Parse saw %q", text.String(), command, commands)
 			}
 		}
 	}

@@ -61,6 +61,11 @@ func (r *reader) word(word *syntax.Word, dirs folders) (w Word) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			value := part.Value
+			// Bash also expands the ~ of an argument that looks like an assignment, as in dd if=~/a.
+			if name, rest, ok := strings.Cut(value, "="); ok && i == 0 && syntax.ValidName(strings.TrimSuffix(name, "+")) {
+				text.WriteString(name + "=")
+				value, w.Unknown = rest, strings.Contains(rest, ":~")
+			}
 			if rest, ok := strings.CutPrefix(value, "~"); ok && i == 0 {
 				if strings.HasPrefix(rest, "/") || rest == "" && r.endsTilde(word.Parts[1:]) {
 					text.WriteString(r.home)
