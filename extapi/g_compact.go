@@ -165,6 +165,8 @@ func (j *compaction) summarise(ctx context.Context, folded, kept []*model.Messag
 	if err := j.revise(j.of.child.carry(ctx), 0, &shown); err != nil {
 		return err
 	}
+	signal, answered := context.WithCancel(ctx)
+	defer answered()
 	vetoed := false
 	err := j.consult(ctx, beforeCompact, func() any {
 		payload := j.withMessages(struct {
@@ -175,7 +177,7 @@ func (j *compaction) summarise(ctx context.Context, folded, kept []*model.Messag
 		if ch := j.of.child; ch != nil {
 			_ = payload.(*goja.Object).Set("agent", ch.id)
 		}
-		_ = payload.(*goja.Object).Set("signal", j.rt.Signal(ctx))
+		_ = payload.(*goja.Object).Set("signal", j.rt.Signal(signal))
 		return j.withMessages(payload, "kept", kept)
 	}, func(result arg.Value) bool {
 		if result.IsObject() {

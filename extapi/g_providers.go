@@ -66,6 +66,8 @@ func providerOf(c call, spec arg.Value) (p provider) {
 // headers asks a declared provider for those of its next request.
 func (f callback) headers(ctx context.Context, refused bool) (headers map[string]string, err error) {
 	defer f.ext.host.clockOf(ctx).Run()()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	err = f.patiently(ctx, func(result arg.Value) { result.DecodeIfGiven(&headers) }, func() goja.Value {
 		about := f.ext.rt.Value(fields{"refused": refused}).(*goja.Object)
 		_ = about.Set("signal", f.ext.rt.Signal(ctx))

@@ -395,7 +395,10 @@ export type GuardedCall = Readonly<
   }
 >;
 
-/** A string or false blocks the call. `context` lets it pass, and reaches `execute`. */
+/**
+ * A string or false blocks the call. `context` lets it pass, and reaches `execute`. `signal` aborts
+ * at an interrupt, or once the call is decided.
+ */
 export type Guard = (
   call: GuardedCall,
   signal: AbortSignal,
@@ -1216,7 +1219,7 @@ export type PendingCompaction = FromAgent & {
   /** What the summary will replace, and what stays after it. */
   messages: ModelMessage[];
   kept: ModelMessage[];
-  /** Aborts at an interrupt. */
+  /** Aborts at an interrupt, or once the handlers have answered. */
   signal: AbortSignal;
 };
 

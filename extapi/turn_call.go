@@ -183,6 +183,8 @@ func (u *use) admit(ctx context.Context) error {
 		return blocks(result)
 	})
 
+	signal, decided := context.WithCancel(ctx)
+	defer decided()
 	for _, guard := range u.guards.all() {
 		if err != nil || block != nil {
 			break
@@ -193,7 +195,7 @@ func (u *use) admit(ctx context.Context) error {
 				result.Field("context").DecodeIfGiven(&attached)
 				maps.Copy(u.context, attached)
 			}
-		}, u.frozen, func() goja.Value { return u.rt.Signal(ctx) })
+		}, u.frozen, func() goja.Value { return u.rt.Signal(signal) })
 		if err != nil {
 			err = guard.ext.blame("guard failed", err)
 		}

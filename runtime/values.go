@@ -117,7 +117,8 @@ func (r *Runtime) Func(f func(goja.FunctionCall) goja.Value) goja.Value {
 	})
 }
 
-// Signal gives an AbortSignal that aborts when ctx ends. Loop only.
+// Signal gives an AbortSignal that aborts when ctx ends. It lives as long as ctx does, so ctx
+// should be that of one piece of work, not of the whole turn. Loop only.
 func (r *Runtime) Signal(ctx context.Context) goja.Value {
 	controller := must(r.vm.New(r.builtin("abort").Get("AbortController")))
 	abort := func() { r.invoke(controller, "abort") }
