@@ -137,6 +137,13 @@ func (term *terminal) quit(ctx context.Context) {
 
 func (term *terminal) close(ctx context.Context) {
 	endGroup(term.pid)
+	// A dying agent still holds its locks, which the next run may need.
+	if ended, err := unix.PidfdOpen(term.pid, 0); err == nil {
+		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+			_, err = unix.Poll([]unix.PollFd{{Fd: int32(ended), Events: unix.POLLIN}}, 10_000)
+		}
+		_ = unix.Close(ended)
+	}
 	_, _ = term.tmux(ctx, "kill-server")
 }
 
