@@ -59,11 +59,12 @@ func (ig *ignores) check() error {
 
 // with adds the rules of file, if there is one, which apply to dir.
 func (ig *ignores) with(dir, file string) *ignores {
-	if info, err := statRegular(file); err == nil && info.Size() > maxIgnoreBytes {
+	content, tooLarge := readSmall(file)
+	if tooLarge {
 		return &ignores{dir: dir, unread: file, outer: ig}
 	}
 	var rules []rule
-	for line := range strings.Lines(strings.TrimPrefix(readSmall(file), "\uFEFF")) {
+	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
 		if rule, ok := parseRule(strings.TrimRight(line, "\r\n")); ok {
 			rules = append(rules, rule)
 		}
@@ -75,12 +76,12 @@ func (ig *ignores) with(dir, file string) *ignores {
 }
 
 // readSmall returns the content of a file of settings, or "" if there is none to read.
-func readSmall(file string) string {
+func readSmall(file string) (content string, tooLarge bool) {
 	if info, err := statRegular(file); err != nil || info.Size() > maxIgnoreBytes {
-		return ""
+		return "", err == nil
 	}
 	data, _ := os.ReadFile(file)
-	return string(data)
+	return string(data), false
 }
 
 // gitSyntax spells in doublestar's syntax what git writes differently.
@@ -111,9 +112,11 @@ func parseRule(line string) (r rule, ok bool) {
 // folder is dir, before those of any .gitignore.
 func repositoryIgnores(dir string) *ignores {
 	gitDir := dir + ".git"
-	if link, ok := strings.CutPrefix(readSmall(gitDir), "gitdir: "); ok {
+	pointer, _ := readSmall(gitDir)
+	if link, ok := strings.CutPrefix(pointer, "gitdir: "); ok {
 		gitDir = Root(dir).Abs(strings.TrimSpace(link))
-		gitDir = Root(gitDir).Abs(strings.TrimSpace(readSmall(gitDir + "/commondir")))
+		common, _ := readSmall(gitDir + "/commondir")
+		gitDir = Root(gitDir).Abs(strings.TrimSpace(common))
 	}
 	return (*ignores)(nil).with(dir, excludesFile(dir)).with(dir, gitDir+"/info/exclude")
 }
