@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -70,16 +71,16 @@ func readFile(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	tooLarge := fmt.Errorf("%s is larger than %d MiB, the most that can be read at once", path, maxRead>>20)
+	var data bytes.Buffer
 	if info, err := file.Stat(); err == nil && info.Size() > maxRead {
 		return nil, tooLarge
-	} else if err == nil && info.Mode().IsRegular() && info.Size() > 0 {
-		return os.ReadFile(path) // Knowing the size, it takes less than half the memory.
+	} else if err == nil {
+		data.Grow(int(info.Size()) + bytes.MinRead) // Growing as it reads would take over twice the memory.
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxRead+1))
-	if len(data) > maxRead {
+	if _, err = data.ReadFrom(io.LimitReader(file, maxRead+1)); data.Len() > maxRead {
 		return nil, tooLarge
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 func writeFile(path string, data []byte, flag string, mode uint32) error {
