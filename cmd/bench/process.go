@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // usage is what a process and its children used.
@@ -84,6 +86,18 @@ func measure(ctx context.Context, args []string) error {
 
 // endGroup kills what is left of the process group that pid leads.
 func endGroup(pid int) { _ = syscall.Kill(-pid, syscall.SIGKILL) }
+
+// awaitEnd waits for a process that need not be a child.
+func awaitEnd(ctx context.Context, pid int) {
+	process, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return // It is gone.
+	}
+	defer unix.Close(process)
+	for ended := 0; ended <= 0 && ctx.Err() == nil; {
+		ended, _ = unix.Poll([]unix.PollFd{{Fd: int32(process), Events: unix.POLLIN}}, 100)
+	}
+}
 
 // treeUsage sums the CPU time and present memory of pid and its descendants.
 func treeUsage(pid int) (used usage) {

@@ -130,20 +130,16 @@ func (t *trial) inTerminal(ctx context.Context, use func(*terminal) (figures, er
 
 // quit lets the agent end by itself, with what it has yet to save.
 func (term *terminal) quit(ctx context.Context) {
-	for _ = unix.Kill(term.pid, unix.SIGTERM); treeUsage(term.pid).Memory > 0 && ctx.Err() == nil; {
-		sleep(ctx, 5*time.Millisecond)
-	}
+	_ = unix.Kill(term.pid, unix.SIGTERM)
+	awaitEnd(ctx, term.pid)
 }
 
 func (term *terminal) close(ctx context.Context) {
 	endGroup(term.pid)
 	// A dying agent still holds its locks, which the next run may need.
-	if ended, err := unix.PidfdOpen(term.pid, 0); err == nil {
-		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-			_, err = unix.Poll([]unix.PollFd{{Fd: int32(ended), Events: unix.POLLIN}}, 10_000)
-		}
-		_ = unix.Close(ended)
-	}
+	dying, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	awaitEnd(dying, term.pid)
 	_, _ = term.tmux(ctx, "kill-server")
 }
 
