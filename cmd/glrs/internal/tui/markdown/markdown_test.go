@@ -48,6 +48,7 @@ func TestDrawing(t *testing.T) {
 		"`a &lt; b` &lt; `\\*`":                                       "`a &lt; b` < `\\*`",
 		"[docs](http://a.b)\n\n[1]: http://c.d":                       "docs http://a.b\n\n[1]: http://c.d",
 		"---\na\n* * *\n- b\n---":                                     rule + "\na\n" + rule + "\n• b\n" + rule,
+		"Title\n--- \nb":                                              "Title\nb",
 		"Title\n---\na":                                               "Title\na",
 		"---":                                                         rule,
 	} {

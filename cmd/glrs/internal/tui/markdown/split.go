@@ -139,7 +139,7 @@ func (s *Splitter) add(line string) {
 		s.fence, s.blank = fence, true
 		s.start(Piece{kind: code, indent: indent + len(marker), language: language})
 		return
-	case isRule(body) && (!continues(prose) || strings.Trim(body, "-") != ""): // dashes under prose make it a heading
+	case isRule(body) && (!continues(prose) || strings.Trim(strings.TrimSpace(body), "-") != ""): // dashes under prose make it a heading
 		s.start(Piece{kind: rule, indent: indent})
 	case marker != "":
 		s.start(Piece{kind: item, indent: indent, marker: marker})
