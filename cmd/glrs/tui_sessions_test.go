@@ -71,7 +71,7 @@ func TestScreenShiftTabSwitchesPlanMode(t *testing.T) {
 	s.Wait("Plan mode is off")
 	s.Gone("· plan mode")
 	s.Press("shift+tab")
-	s.Wait("· plan mode")
+	s.Wait("Plan mode is on", "· plan mode")
 }
 
 func TestScreenPickerPutsTheTitleFirstAndTheIDLast(t *testing.T) {
